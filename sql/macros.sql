@@ -6,6 +6,9 @@ create temp macro row_key() as row_number() over ();
 -- A fixed-width stand-in for text. Never hash(): it collides on ordinary values.
 create temp macro digest(text) as md5_number(text);
 
+-- A number that equal values share. Others may too, so it only narrows a search.
+create temp macro bucket(value) as cast(hash(value) >> 1 as bigint);
+
 create temp macro record_key(source, entity_type, edge_id) as
 case when edge_id is not null then digest(concat(source, chr(31), entity_type, chr(31), edge_id)) end;
 

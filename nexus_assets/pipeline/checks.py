@@ -1,7 +1,6 @@
 """The checks that follow from a model's declaration. A failed one stops the run before anything is published."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 from nexus_assets.errors import NexusError
@@ -22,13 +21,6 @@ class CheckError(NexusError):
         self.check = check
 
 
-@dataclass(frozen=True)
-class _RowCheck:
-    name: CheckName
-    offenders: str
-    problem: str
-
-
 def check_model(engine: Engine, model: Model, rewritten: str = "true") -> None:
     """Check a model that was just built, on the rows that meet `rewritten`.
 
@@ -38,10 +30,9 @@ def check_model(engine: Engine, model: Model, rewritten: str = "true") -> None:
         raise NexusError(model.refuses.format(*found[0]))
     if model.columns:
         _check_schema(engine, model)
-    for check in () if model.is_view else _row_checks(model, rewritten):
-        [(count,)] = engine.rows(f"select count(*) from ({check.offenders}) as offenders")
+    for check, count, problem in () if model.is_view else _row_checks(engine, model, rewritten):
         if count:
-            raise CheckError(model, check.name, f"{count:,} {check.problem}")
+            raise CheckError(model, check, f"{count:,} {problem}")
 
 
 def _check_schema(engine: Engine, model: Model) -> None:
@@ -53,23 +44,19 @@ def _check_schema(engine: Engine, model: Model) -> None:
             raise CheckError(model, "schema", f"{column.name} is {found[column.name].lower()}, not {column.type}")
 
 
-def _row_checks(model: Model, rewritten: str) -> Iterator[_RowCheck]:
-    rows = f"(select * from {model.name} where {rewritten}) as checked"
-    if model.key:
-        key = ", ".join(model.key)
-        yield _RowCheck(
-            "unique",
-            f"select {key} from {rows} group by {key} having count(*) > 1",
-            f"values of ({key}) repeat",
-        )
+def _row_checks(engine: Engine, model: Model, rewritten: str) -> Iterator[tuple[CheckName, int, str]]:
+    """Each check's name, how many offenders it found, and what they are."""
+    rows = f"select * from {model.name} where {rewritten}"
+    if key := ", ".join(model.key):
+        yield "unique", engine.count_repeats(rows, key), f"values of ({key}) repeat"
     for column in model.unique:
-        near = "true" if rewritten == "true" else f"{column} in (select {column} from {rows})"
-        offenders = f"select {column} from {model.name} where {near} group by {column} having count(*) > 1"
-        yield _RowCheck("unique", offenders, f"values of {column} repeat")
+        near = "true" if rewritten == "true" else f"{column} in (select {column} from ({rows}) as checked)"
+        count = engine.count_repeats(f"select * from {model.name} where {near}", column)
+        yield "unique", count, f"values of {column} repeat"
     for column, target in model.references.items():
         schema, table, parent = (*target.split("."), column)[:3]
-        offenders = f"""
-            select checked.{column} from {rows}
+        [(count,)] = engine.rows(f"""
+            select count(*) from ({rows}) as checked
             anti join {schema}.{table} as parents on checked.{column} = parents.{parent}
-            where checked.{column} is not null"""
-        yield _RowCheck("references", offenders, f"rows have a {column} that points nowhere")
+            where checked.{column} is not null""")
+        yield "references", count, f"rows have a {column} that points nowhere"

@@ -43,6 +43,8 @@ class Materializer:
             model.create(engine, self.run)
         elif model.is_view:
             engine.create_view(model.name, select)
+        elif model.then == "repeats":
+            engine.create_repeats(model.name, select)
         elif model.then == "components":
             engine.create_components(model.name, select)
         elif model.then == "judge_links":

@@ -17,7 +17,7 @@ from nexus_assets.sources.mappings import read_mapping
 from nexus_assets.sources.queries import open_dbt, open_sql
 from nexus_assets.sources.switches import apply_switches, is_wanted
 from nexus_assets.sources.tables import REQUIRED, read_table, table_columns
-from nexus_assets.sources.typed_traits import type_traits
+from nexus_assets.sources.traits import settle_traits
 
 
 def read_feed(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Input]) -> dict[str, str]:
@@ -39,7 +39,9 @@ def read_feed(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Inp
         from nexus_assets.sources.connectors import read_connector
 
         selects = read_connector(db, project, inputs)
-    return type_traits(converter, project.settings.trait_types, apply_switches(feed.source, selects))
+    selects = settle_traits(converter, project.settings.trait_types, apply_switches(feed.source, selects))
+    source = f"coalesce(source, {literal(feed.source.name)})"
+    return {shape: f"select * replace ({source} as source) from ({select})" for shape, select in selects.items()}
 
 
 def _check_date_formats(db: DuckDBPyConnection, source: Source) -> None:

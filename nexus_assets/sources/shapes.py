@@ -1,8 +1,8 @@
 """The rows that every kind of source hands to the pipeline.
 
 Text is never empty: an absent value is null. Times are UTC. Identifier values are as written, since the
-pipeline normalises and blocks them. `input_key` says which file a row came from, and `source` is null
-unless the row names a source other than its feed's.
+pipeline normalises and blocks them. `input_key` says which file a row came from. A reader leaves `source` null
+unless the row names one, and `read_feed` fills it in and gives trait names their one spelling.
 
 A trait or a relationship end names its entity either by an identifier or by the `edge_id` of a record in
 the same input. With an `edge_id` it goes wherever that record's anchor goes.
@@ -48,6 +48,15 @@ SHAPES: Mapping[str, Mapping[str, str]] = {
     "touchpoints": {**_ORIGIN, **_text("channel", "utm_source", "utm_medium", "utm_campaign", "click_id")},
     "rejections": {"input_key": "integer", **_text("source", "event_id", "reason", "field", "value")},
 }
+
+LABELS: Mapping[str, str] = {
+    **{name: name for name in ("source", "event_name", "event_type", "trait_name")},
+    **{name: name for name in ("relationship_type", "relationship_direction")},
+    **{name: name for name in ("entity_type", "identifier_type", "role")},
+    **{f"entity_{end}_type": "entity_type" for end in "ab"},
+    **{f"entity_{end}_{name}": name for end in "ab" for name in ("identifier_type", "role")},
+}
+"""The columns that have few distinct values, here and in the models, and the kind of label that each holds."""
 
 
 def select_shape(shape: str, expressions: Mapping[str, str]) -> str:

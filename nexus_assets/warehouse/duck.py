@@ -1,6 +1,5 @@
 """The default engine: DuckDB, on a working copy of `nexus.duckdb`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,16 +14,17 @@ from nexus_assets.quoting import literal, quote
 from nexus_assets.resolution.normalizing import install_macros
 from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.reading import read_feed
-from nexus_assets.sources.shapes import SHAPES, select_shape
-from nexus_assets.warehouse.engine import Row
+from nexus_assets.sources.shapes import LABELS, SHAPES, select_shape
+from nexus_assets.warehouse.compression import create_compressed
+from nexus_assets.warehouse.engine import Row, select_repeats
+from nexus_assets.warehouse.labels import is_label, store_labels_as_text, with_labels
 from nexus_assets.warehouse.publishing import Draft, write_ahead_log
+from nexus_assets.warehouse.repeats import repeats
 from nexus_assets.warehouse.rewriting import rewrite
 
 # Clients on DuckDB 1.1 or later can open this storage version. A draft that crashes is thrown away, so needs no log.
 _FILE_OPTIONS = "storage_version 'v1.0.0', recovery_mode no_wal_writes"
-_FOR_ONE_RUN = ("scratch", "scope", "changes", "incoming")
-_OFTEN_NULL = re.compile(r"spelling|natural_id|properties|event_description")
-_FEW_VALUES = re.compile(r".*_(type|name|role|direction|source)|role|source|strength|rank")
+_FOR_ONE_RUN = ("scratch.", "scope.", "changes.", "incoming.")
 
 
 class DuckEngine:
@@ -38,7 +38,7 @@ class DuckEngine:
         self.db.execute("set enable_progress_bar = false; set global TimeZone = 'UTC'")
         self.db.execute(f"set file_search_path = {literal(str(project.root))}")
         for name in _FOR_ONE_RUN:
-            self.db.execute(f"attach ':memory:' as {name}")
+            self.db.execute(f"attach ':memory:' as {name.removesuffix('.')}")
         install_macros(self.db, project.settings.phone_region)
         # These load while the old file is still being copied. PyArrow imports pandas on first use.
         for library in ("nexus_assets.resolution.components", "pandas"):
@@ -51,22 +51,30 @@ class DuckEngine:
 
     def columns(self, name: str) -> dict[str, str] | None:
         try:
-            return {column: kind for column, kind, *_ in self.rows(f"describe select * from {name}")}
+            described = self._describe(f"select * from {name}")
         except duckdb.CatalogException:
             return None
+        return {column: "VARCHAR" if is_label(kind) else kind for column, kind in described}
 
     def create_view(self, name: str, select: str) -> None:
         self.drop(name)
+        if not name.startswith(("work.", *_FOR_ONE_RUN)):
+            labels = [quote(column) for column, kind in self._describe(select) if is_label(kind)]
+            if casts := ", ".join(f"cast({column} as varchar) as {column}" for column in labels):
+                select = f"select * replace ({casts}) from (\n{select}\n) as labelled"
         self.db.execute(f"create view {name} as {select}")
 
     def create_table(self, name: str, select: str) -> None:
-        if name.startswith(tuple(f"{schema}." for schema in _FOR_ONE_RUN)):
+        if name.startswith(_FOR_ONE_RUN):
             self.db.execute(f"create or replace table {name} as {select}")
             return
-        columns = [_definition(column, kind) for column, kind, *_ in self.rows(f"describe {select}")]
+        kept = LABELS if name.startswith("work.") else ()
+        columns = {
+            column: "VARCHAR" if is_label(kind) and column not in kept else kind
+            for column, kind in self._describe(select)
+        }
         self.drop(name)
-        self.db.execute(f"create table {name} ({', '.join(columns)})")
-        self.db.execute(f"insert into {name} {select}")
+        create_compressed(self.db, name, columns, select)
 
     def replace_rows(self, name: str, condition: str, select: str) -> None:
         self.db.execute(f"delete from {name} where {condition}")
@@ -84,16 +92,28 @@ class DuckEngine:
             feeds[each.feed.name][key] = each
         selects = {shape: [f"select {select_shape(shape, {})} where false"] for shape in SHAPES}
         for batch in feeds.values():
-            source = literal(next(iter(batch.values())).feed.source.name)
             for shape, select in read_feed(self.db, self._project, batch).items():
-                selects[shape].append(f"select * replace (coalesce(source, {source}) as source) from ({select})")
-        for shape, parts in selects.items():
-            self.create_view(f"incoming.{shape}", " union all ".join(parts[1:] or parts))
+                selects[shape].append(select)
+        shapes = {shape: " union all ".join(parts[1:] or parts) for shape, parts in selects.items()}
+        if self._project.suppressions.exists():
+            store_labels_as_text(self.db)
+        else:
+            shapes = with_labels(self.db, shapes)
+        for shape, select in shapes.items():
+            self.create_view(f"incoming.{shape}", select)
 
     def release_inputs(self) -> None:
         for (name,) in self.rows("select table_name from duckdb_tables() where database_name = 'scratch'"):
             if name.startswith("read_"):
                 self.db.execute(f"drop table scratch.{quote(name)}")
+
+    def count_repeats(self, rows: str, key: str) -> int:
+        if not len(repeats(self.db, f"select hash({key}) from ({rows})")):
+            return 0
+        return int(self.rows(f"select count(*) from ({select_repeats(rows, key)})")[0][0])
+
+    def create_repeats(self, name: str, buckets: str) -> None:
+        self.load(name, pa.table({"bucket": repeats(self.db, buckets)}))
 
     def create_components(self, name: str, links: str) -> None:
         from nexus_assets.resolution.components import components
@@ -134,6 +154,9 @@ class DuckEngine:
         finally:
             self._attach()
 
+    def _describe(self, select: str) -> list[tuple[str, str]]:
+        return [(column, kind) for column, kind, *_ in self.rows(f"describe {select}")]
+
     def _attach(self) -> None:
         if write_ahead_log(self._draft.path).exists():
             # DuckDB can crash at a checkpoint if it found a log while told to write none, so take that in first.
@@ -157,10 +180,3 @@ def _settings(project: Project, folder: Path) -> dict[str, str | bool | int | fl
         "temp_directory": str(folder / "spill"),
         **{name: value for name, value in chosen.items() if value is not None},
     }
-
-
-def _definition(column: str, kind: str) -> str:
-    """Naming a column's compression spares DuckDB from trying each method on every row."""
-    if kind != "VARCHAR" or _OFTEN_NULL.fullmatch(column):
-        return f"{quote(column)} {kind}"
-    return f"{quote(column)} {kind} using compression {'dictionary' if _FEW_VALUES.fullmatch(column) else 'fsst'}"

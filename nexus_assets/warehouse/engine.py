@@ -15,6 +15,11 @@ SIGNPOST = "work.parquet_store"
 """A `nexus.duckdb` with this table holds only views, and the table says where their Parquet is."""
 
 
+def select_repeats(rows: str, key: str) -> str:
+    """The values of `key`, a list of columns, that occur more than once in a query's rows."""
+    return f"select {key} from ({rows}) as counted group by {key} having count(*) > 1"
+
+
 class EngineError(NexusError):
     """An engine refused a statement or failed on it. The pipeline adds the model's file to the message."""
 
@@ -55,6 +60,12 @@ class Engine(Protocol):
 
     def release_inputs(self) -> None:
         """Free whatever `read_inputs` holds."""
+
+    def count_repeats(self, rows: str, key: str) -> int:
+        """How many values of `key`, a list of columns, occur more than once in a query's rows."""
+
+    def create_repeats(self, name: str, buckets: str) -> None:
+        """A table of each `bucket` that a query gives more than once."""
 
     def create_components(self, name: str, links: str) -> None:
         """A table of `identifier_key` and the least key connected to it, `component_key`, from pairs of keys."""

@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 from nexus_assets.errors import NexusError
 from nexus_assets.warehouse.engine import Engine
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-MIGRATIONS: Mapping[int, Sequence[tuple[str, str]]] = {}
+MIGRATIONS: Mapping[int, Sequence[tuple[str, str]]] = {
+    # Labels may now be ENUMs. Text does as well, so nothing is rewritten.
+    1: (),
+}
 """For each version, the (table, SELECT) rewrites that lead to the next. Only `LASTING_TABLES` need any."""
 
 LASTING_TABLES = (

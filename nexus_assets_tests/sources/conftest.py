@@ -3,6 +3,7 @@ import pytest
 import yaml
 
 from nexus_assets.config.project import load_project
+from nexus_assets.resolution.normalizing import install_macros
 from nexus_assets.sources.feeds import list_inputs
 from nexus_assets.sources.reading import read_feed
 from nexus_assets.sources.shapes import SHAPES
@@ -15,6 +16,7 @@ class Folder:
         self.root = root
         self.db = duckdb.connect()
         self.db.execute("set timezone = 'UTC'")
+        install_macros(self.db, None)
 
     def write(self, name, content):
         path = self.root / name

@@ -153,7 +153,7 @@ def test_an_older_format_is_migrated_with_its_ids(built, monkeypatch):
     with duckdb.connect(built.root / "nexus.duckdb") as db:
         db.execute("alter table work.live_entities rename born_run to first_run; update work.format set version = 0")
     rewrite = ("work.live_entities", "select * rename (first_run as born_run) from work.live_entities")
-    monkeypatch.setattr(formats, "MIGRATIONS", {0: [rewrite]})
+    monkeypatch.setattr(formats, "MIGRATIONS", {0: [rewrite], **formats.MIGRATIONS})
     assert built.build().ids() == before
     assert built.value("select version from work.format") == formats.FORMAT_VERSION
 

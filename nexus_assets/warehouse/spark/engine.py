@@ -18,7 +18,7 @@ from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError
 from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.shapes import SHAPES
-from nexus_assets.warehouse.engine import Row
+from nexus_assets.warehouse.engine import Row, select_repeats
 from nexus_assets.warehouse.publishing import Draft, attach_read_only
 from nexus_assets.warehouse.spark import store
 from nexus_assets.warehouse.spark.components import find_components
@@ -148,6 +148,12 @@ class SparkEngine:
     def release_inputs(self) -> None:
         for shape in SHAPES:
             self.drop(f"incoming.{shape}")
+
+    def count_repeats(self, rows: str, key: str) -> int:
+        return int(self.rows(f"select count(*) from ({select_repeats(rows, key)}) as repeats")[0][0])
+
+    def create_repeats(self, name: str, buckets: str) -> None:
+        self.create_table(name, select_repeats(buckets, "bucket"))
 
     @explained()
     def create_components(self, name: str, links: str) -> None:

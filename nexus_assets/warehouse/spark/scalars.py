@@ -83,6 +83,8 @@ def _special_form(node: Node, parts: list[Node], type_of: TypeOf) -> Form | None
             return Form("array_sort({})", [node.this])
         case exp.Anonymous() if node.name.lower() == "epoch_us" and type_of(node.expressions[0]) == "TIMESTAMP":
             return Form("unix_micros(cast({} as timestamp))", node.expressions)
+        case exp.Anonymous() if node.name.lower() == "bucket":
+            return Form("xxhash64({})", node.expressions)
     return None
 
 

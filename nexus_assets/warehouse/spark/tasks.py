@@ -44,7 +44,6 @@ def share_out(project: Project, inputs: Mapping[int, Input]) -> list[dict[int, I
 
 def read_share(project: Project, folders: Mapping[str, Path], inputs: Mapping[int, Input]) -> str | None:
     """Write some inputs' rows into each shape's folder. A problem is returned, since a retry would not cure it."""
-    source = literal(next(iter(inputs.values())).feed.source.name)
     with TemporaryDirectory(prefix="nexus-") as spill, connect(project.settings.phone_region) as db:
         db.execute(f"set temp_directory = {literal(spill)}; set file_search_path = {literal(str(project.root))}")
         db.execute("set preserve_insertion_order = false; attach ':memory:' as scratch")
@@ -54,8 +53,7 @@ def read_share(project: Project, folders: Mapping[str, Path], inputs: Mapping[in
             for shape, select in read_feed(db, project, inputs).items():
                 # Spark passes over names that start with a dot, and a second attempt replaces the first one's file.
                 unfinished = folders[shape] / f".{uuid4().hex}"
-                rows = f"select * replace (coalesce(source, {source}) as source) from ({select})"
-                db.execute(f"copy ({rows}) to {literal(str(unfinished))} (format parquet)")
+                db.execute(f"copy ({select}) to {literal(str(unfinished))} (format parquet)")
                 unfinished.replace(folders[shape] / f"{min(inputs)}.parquet")
         except NexusError as error:
             return str(error)

@@ -16,9 +16,10 @@ select
     deliveries.properties,
     deliveries.source
 from work.event_rows as deliveries
-semi join scratch.repeated_event_ids using (event_id)
+semi join scratch.repeated_event_buckets as repeated on bucket(deliveries.event_id) = repeated.bucket
 inner join work.inputs using (input_key)
-qualify row_number() over (
+where deliveries.event_id in (select event_id from scope.events)
+qualify count(*) over (partition by deliveries.event_id) > 1 and row_number() over (
     partition by deliveries.event_id
     order by
         deliveries.occurred_at desc nulls last,

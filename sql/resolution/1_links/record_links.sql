@@ -9,7 +9,7 @@ replaces: identifier_key in (select identifier_key from scope.identifiers)
 with anchors as (
     select
         members.set_key,
-        arg_min(identifier_key, (identifiers.rank, identifiers.identifier_value)) as anchor_key
+        arg_min(identifier_key, identifiers.rank || chr(1) || identifiers.identifier_value) as anchor_key
     from scratch.record_members as members
     inner join work.identifiers using (identifier_key)
     group by members.set_key

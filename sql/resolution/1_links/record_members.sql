@@ -4,24 +4,10 @@ asset: entity_identifiers_edges
 about: Records that name the same identifiers say the same thing, so each such set is kept once.
 grain: identifier of a set that some record names
 */
-with mentions as not materialized (
-    select record_key, identifier_key, occurred_at
-    from work.record_rows
-    where record_key in (select record_key from scope.records)
-),
-
--- Most records name one identifier, and counting is far cheaper than gathering lists.
-linking_records as (
-    select record_key
-    from mentions
-    group by record_key
-    having count(*) > 1
-),
-
-records as (
+with records as (
     select list_sort(list(identifier_key)) as identifier_keys, min(occurred_at) as first_seen_at
-    from mentions
-    semi join linking_records using (record_key)
+    from work.record_rows
+    semi join scratch.linking_buckets on bucket(record_rows.record_key) = linking_buckets.bucket
     group by record_key
 ),
 

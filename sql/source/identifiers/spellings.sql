@@ -3,34 +3,18 @@ creates: table scratch.spellings
 about: Normalises and blocks each distinct value once, however many rows carry it.
 grain: identifier as written in the files being read
 */
-with mentions as (
-    select entity_type, identifier_type, identifier_value, 0 as place from incoming.entity_identifiers
-    union all
-    select entity_type, identifier_type, identifier_value, 1 from incoming.entity_traits
-    union all
-    select entity_a_type, entity_a_identifier_type, entity_a_identifier, 2 from incoming.relationship_declarations
-    union all
-    select entity_b_type, entity_b_identifier_type, entity_b_identifier, 4 from incoming.relationship_declarations
-),
-
-distinct_values as (
-    select entity_type, identifier_type, identifier_value as spelling, bit_or(place) as places
-    from mentions
-    group by all
+with numbered as (
+    select row_key() as spelling_key, * from scratch.written_values
 ),
 
 ruled as (
     select
-        distinct_values.entity_type,
-        distinct_values.identifier_type,
-        distinct_values.spelling,
-        distinct_values.places,
-        cleaned(distinct_values.spelling) as cleaned_value,
-        coalesce(rules.normalizer, default_normalizer(distinct_values.identifier_type)) as normalizer,
-        rules.strength
-    from distinct_values
-    left join work.identifier_rules as rules using (entity_type, identifier_type)
-    where distinct_values.spelling is not null
+        numbered.*,
+        cleaned(numbered.spelling) as cleaned_value,
+        identifier_types.normalizer,
+        identifier_types.is_configured
+    from numbered
+    left join scratch.identifier_types using (entity_type, identifier_type)
 ),
 
 normalized as (
@@ -61,22 +45,17 @@ listed_values as (
 )
 
 select
-    row_key() as spelling_key,
+    normalized.spelling_key,
     normalized.entity_type,
     normalized.identifier_type,
     normalized.spelling,
-    coalesce(normalized.identifier_value, normalized.cleaned_value) as identifier_value,
-    -- Knowing where a value occurs keeps the others out of the joins that follow.
-    normalized.places & 1 > 0 as is_in_traits,
-    normalized.places & 2 > 0 as is_end_a,
-    normalized.places & 4 > 0 as is_end_b,
-    normalized.normalizer,
-    normalized.strength,
+    nullif(coalesce(normalized.identifier_value, normalized.cleaned_value), normalized.spelling) as respelling,
+    normalized.places,
     coalesce(listed_values.is_allowed, false) as is_allowed,
     case
         when normalized.cleaned_value = '' then 'absent'
         when normalized.entity_type is null or normalized.identifier_type is null then 'missing type'
-        when normalized.entity_type not in ($entity_types) then 'unconfigured entity type'
+        when not normalized.is_configured then 'unconfigured entity type'
         when listed_values.is_allowed then null
         when not listed_values.is_allowed then 'blocked value'
         when

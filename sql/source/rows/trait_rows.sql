@@ -10,7 +10,7 @@ select
     traits.event_id,
     record_key(traits.source, traits.entity_type, traits.edge_id) as record_key,
     coalesce(spelling_keys.identifier_key, cited_records.identifier_key) as identifier_key,
-    trait_name(traits.trait_name) as trait_name,
+    traits.trait_name,
     trimmed(traits.trait_value) as trait_value,
     traits.source,
     traits.occurred_at

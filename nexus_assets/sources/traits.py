@@ -1,10 +1,10 @@
-"""Give each value of a typed trait its one spelling, or reject it."""
+"""Give each trait's name, and each value of a typed trait, its one spelling."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
-from nexus_assets.config.settings import TraitType, trait_name
-from nexus_assets.quoting import literals
+from nexus_assets.config.settings import TraitType
+from nexus_assets.quoting import literal, literals
 from nexus_assets.sources.conversion import Converter, Texts
 from nexus_assets.sources.rows import Origin, Rows
 from nexus_assets.sources.scratch import new_table
@@ -13,22 +13,22 @@ from nexus_assets.sources.shapes import SHAPES
 _WORDS = {"numeric": "number", "timestamp": "time"}
 
 
-def type_traits(converter: Converter, types: Mapping[str, TraitType], selects: dict[str, str]) -> dict[str, str]:
-    """Converts distinct values, not rows. A feed with no typed trait keeps its SELECTs as they are."""
+def settle_traits(converter: Converter, types: Mapping[str, TraitType], selects: dict[str, str]) -> dict[str, str]:
+    """Looks at distinct names and values, so that only a feed with an odd name or a typed trait pays for each row."""
     if not (traits := selects.get("entity_traits")):
         return selects
-    spellings = defaultdict(list)
-    for (written,) in converter.db.execute(f"select distinct trait_name from ({traits}) order by all").fetchall():
-        if written and trait_name(written) in types:
-            spellings[trait_name(written)].append(written)
-    if not spellings:
+    written = f"select distinct trait_name from ({traits}) where trait_name is not null"
+    names = dict(converter.db.execute(f"select trait_name, trait_name(trait_name) from ({written})").fetchall())
+    if any(spelling != name for spelling, name in names.items()):
+        traits = f"select * replace (trait_name(trait_name) as trait_name) from ({traits})"
+        selects = {**selects, "entity_traits": traits}
+    if not (typed := sorted(types.keys() & names.values())):
         return selects
 
     rows = Rows(defaultdict(list, {shape: [select] for shape, select in selects.items()}))
-    typed = literals(written for alike in spellings.values() for written in alike)
-    rows.selects["entity_traits"] = [f"select * from ({traits}) where trait_name not in ({typed})"]
-    for name, alike in spellings.items():
-        chosen = f"(select * from ({traits}) where trait_name in ({literals(alike)}))"
+    rows.selects["entity_traits"] = [f"select * from ({traits}) where trait_name not in ({literals(typed)})"]
+    for name in typed:
+        chosen = f"(select * from ({traits}) where trait_name = {literal(name)})"
         table = new_table(converter.db, f"select distinct input_key, trait_value from {chosen}")
         value = _canonical(converter, types[name], Texts(table, "trim(trait_value)", f"trait {name}"))
         converted = new_table(converter.db, f"select input_key, trait_value, {value} as canonical from {table}")

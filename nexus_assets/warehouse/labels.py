@@ -1,0 +1,97 @@
+"""Hold labels, such as roles and sources, as ENUMs, which DuckDB stores, groups and joins far faster than text.
+
+The models need not know: an ENUM's values are sorted, and it turns into text wherever it meets text. All columns of one
+kind of label have one type, in the files' rows and in every working table. Result tables give them as text.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import cast
+
+from duckdb import DuckDBPyConnection
+
+from nexus_assets.quoting import literals
+from nexus_assets.sources.shapes import LABELS, SHAPES
+from nexus_assets.warehouse.compression import create_compressed
+
+MOST_LABELS = 2_000
+"""A kind with more values stays text, since each column's definition lists them all."""
+
+_LARGE_SHAPES = ("events", "entity_identifiers", "entity_traits", "relationship_declarations")
+
+_Stored = Mapping[tuple[str, str], list[str]]
+"""The values of each ENUM column, by table and column."""
+
+
+def with_labels(db: DuckDBPyConnection, selects: Mapping[str, str]) -> dict[str, str]:
+    """Each shape's SELECT with its labels as ENUMs. The working tables are widened to hold the new values."""
+    stored = _stored(db)
+    # No label is empty, so the empty text marks these ENUMs off from users' own.
+    found: dict[str, set[str]] = defaultdict(lambda: {""})
+    for (_, column), values in stored.items():
+        found[LABELS[column]].update(values)
+    for shape in _LARGE_SHAPES:
+        lists = ", ".join(f"list(distinct {column})[:{MOST_LABELS + 2}]" for column in _labels_of(shape))
+        [row] = db.execute(f"select {lists} from ({selects[shape]})").fetchall()
+        for column, values in zip(_labels_of(shape), row, strict=True):
+            found[LABELS[column]].update(filter(None, values or ()))
+    types = {kind: _type(values) for kind, values in found.items()}
+    _convert(db, stored, types)
+
+    def labelled(shape: str) -> str:
+        # Unlike `cast`, this converts each value of a Parquet dictionary once, and not once for each row.
+        casts = ", ".join(f"try_cast({column} as {types[LABELS[column]]}) as {column}" for column in _labels_of(shape))
+        return f"select * replace ({casts}) from ({selects[shape]})"
+
+    return {**selects, **{shape: labelled(shape) for shape in _LARGE_SHAPES}}
+
+
+def store_labels_as_text(db: DuckDBPyConnection) -> None:
+    """An ENUM keeps a value when its last row is gone, which an erasure must not."""
+    _convert(db, _stored(db), dict.fromkeys(LABELS.values(), "VARCHAR"))
+
+
+def is_label(kind: str) -> bool:
+    """Whether a column's type is one of these ENUMs."""
+    return kind.startswith(("ENUM('',", "ENUM('')"))
+
+
+def _labels_of(shape: str) -> list[str]:
+    return [column for column in SHAPES[shape] if column in LABELS]
+
+
+def _type(values: Iterable[str]) -> str:
+    ordered = sorted(values)
+    can_list = len(ordered) <= MOST_LABELS and not any("\0" in value for value in ordered)
+    return f"enum({literals(ordered)})" if can_list else "VARCHAR"
+
+
+def _stored(db: DuckDBPyConnection) -> _Stored:
+    columns = db.execute("""
+        select table_name, column_name, data_type
+        from duckdb_columns() semi join duckdb_tables() using (table_oid)
+        where database_name = current_database() and schema_name = 'work'
+    """).fetchall()
+    values = {
+        kind: cast(list[str], db.type(kind).children[0][1]) for kind in {kind for *_, kind in columns} if is_label(kind)
+    }
+    return {(table, column): values[kind] for table, column, kind in columns if kind in values}
+
+
+def _convert(db: DuckDBPyConnection, stored: _Stored, types: Mapping[str, str]) -> None:
+    outdated = [(table, column) for (table, column), values in stored.items() if _type(values) != types[LABELS[column]]]
+    for table, column in outdated:
+        if (kind := types[LABELS[column]]) != "VARCHAR":
+            db.execute(f"alter table work.{table} alter {column} type {kind}")
+    # Altering a column keeps its compression, which would not suit text.
+    texts = [place for place in outdated if types[LABELS[place[1]]] == "VARCHAR"]
+    for table in dict(texts):
+        described = db.execute(f"describe work.{table}").fetchall()
+        columns = {column: "VARCHAR" if (table, column) in texts else kind for column, kind, *_ in described}
+        create_compressed(db, "work.converted", columns, f"select * from work.{table}")
+        db.execute(f"drop table work.{table}; alter table work.converted rename to {table}")
+    if outdated:
+        # Older clients refuse a view whose columns' types have changed since it was made.
+        views = "select sql from duckdb_views() where database_name = current_database() and schema_name = 'work'"
+        for (sql,) in db.execute(views).fetchall():
+            db.execute(sql.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))

@@ -1,0 +1,10 @@
+/*
+creates: table scratch.linking_buckets
+asset: entity_identifiers_edges
+about: Most records name one identifier and so link nothing. This narrows the search for the others.
+grain: bucket with several rows
+then: repeats
+*/
+select bucket(record_key) as bucket
+from work.identifier_rows
+where record_key is not null and record_key in (select record_key from scope.records)
