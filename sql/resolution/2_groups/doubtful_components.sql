@@ -7,6 +7,7 @@ grain: component
 with members as not materialized (
     select
         components.component_key,
+        identifier_key,
         identifiers.identifier_type,
         identifiers.strength,
         identifiers.is_email,
@@ -27,6 +28,26 @@ repeated_types as (
     where strength != 'weak' or max_held is not null
     group by component_key, identifier_type, is_email, max_held
     having count(*) > 1
+),
+
+weak_members as (
+    select component_key, identifier_key
+    from members
+    where
+        strength = 'weak'
+        and component_key in (select component_key from repeated_types where has_two_normal and not is_email)
+
+    union
+
+    select component_key, identifier_key
+    from members
+    where is_role_mailbox and component_key in (select component_key from repeated_types where has_two_normal)
+),
+
+link_ends as (
+    select anchor_key as identifier_key from scratch.proposed_links
+    union all
+    select identifier_key from scratch.proposed_links
 )
 
 select component_key
@@ -35,17 +56,12 @@ where has_too_many
 
 union
 
-select component_key
-from members
-where
-    strength = 'weak'
-    and component_key in (select component_key from repeated_types where has_two_normal and not is_email)
-
-union
-
-select component_key
-from members
-where is_role_mailbox and component_key in (select component_key from repeated_types where has_two_normal)
+-- A weak identifier with one link joins nobody to anybody.
+select weak_members.component_key
+from link_ends
+inner join weak_members using (identifier_key)
+group by weak_members.component_key, identifier_key
+having count(*) > 1
 
 union
 
