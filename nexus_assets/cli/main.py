@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from nexus_assets.errors import NexusError
+from nexus_assets.garbage import collect_less
 
 _MODULES = {
     "init": "init",
@@ -32,6 +33,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        collect_less()
         try:
             return super().invoke(ctx)
         except NexusError as error:

@@ -4,7 +4,6 @@
 It does take defaults for its options from the environment, so this sets those that the user left out.
 """
 
-import gc
 import os
 import sys
 import warnings
@@ -16,6 +15,7 @@ from dotenv import dotenv_values
 
 from nexus_assets.config.project import find_project, load_project
 from nexus_assets.errors import NexusError
+from nexus_assets.garbage import collect_less
 
 MODULE = "nexus_assets.definitions"
 
@@ -35,8 +35,7 @@ def apply_defaults() -> None:
     os.environ.update(defaults)
     if defaults:
         warnings.filterwarnings("ignore", _DAGSTER_ABOUT_ITSELF)
-        # Dagster's imports make many objects and little garbage; searching for it less often saves a tenth of a run.
-        gc.set_threshold(50_000)
+        collect_less()
 
 
 def defaults_for(arguments: Sequence[str], environment: Mapping[str, str]) -> dict[str, str]:

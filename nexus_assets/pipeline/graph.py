@@ -35,10 +35,10 @@ def load_graph(project: Project) -> Graph:
     return with_catalog(project, with_suppression(project, with_user_models(project, graph)))
 
 
-def reads(model: Model, unlimited: Container[str] = ()) -> set[str]:
+def reads(model: Model, unlimited: Container[str] = ()) -> frozenset[str]:
     """The names that a model reads. Those that are no model's, such as its own steps, may be among them."""
     if not model.is_template:
-        return set(model.inputs)
+        return model.inputs
     return tables_named(widen(f"{model.sql}\n{model.replaces}", unlimited)) | model.inputs
 
 

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Container, Mapping
+from functools import cache
 from string import Template
 
-_SCOPE_TEST = re.compile(r"(?:[\w.]+|\([\w, ]+\))\s+in\s+\(select [\w, ]+ from (scope\.\w+)\)")
+_SCOPE_TEST = re.compile(r"(?:\b[\w.]++|\([\w, ]++\))\s+in\s+\(select [\w, ]+ from (scope\.\w+)\)")
 _TABLE = re.compile(r"\b(?:from|join)\s+([a-z_]+(?:\.\w+)?)")
 _ALIASED_VIEW = re.compile(r"\bfrom (work\.\w+) as")
-_STEP = re.compile(r"(\w+) as (?:not materialized |materialized )?\(")
+_STEP = re.compile(r"\b(\w++) as (?:not materialized |materialized )?\(")
 _COMMENT = re.compile(r"--.*")
 _SURROGATE_KEY = re.compile(r"surrogate_key\(((?:[^()]|\([^()]*\))*)\)")
 
 
 def widen(sql: str, unlimited: Container[str]) -> str:
     """Drop the tests against scopes that hold everything."""
+    if "scope." not in sql:
+        return sql
     widened = _SCOPE_TEST.sub(lambda test: "true" if test[1] in unlimited else test[0], sql)
     return widened.replace("true or true", "true")
 
@@ -28,10 +31,11 @@ def inline_scoped(sql: str, views: Mapping[str, str]) -> str:
     return _ALIASED_VIEW.sub(written_out, sql)
 
 
-def tables_named(sql: str) -> set[str]:
+@cache
+def tables_named(sql: str) -> frozenset[str]:
     """The tables that a packaged model reads. None of them names a step after a table."""
     code = _COMMENT.sub("", sql)
-    return set(_TABLE.findall(code)) - set(_STEP.findall(code))
+    return frozenset(_TABLE.findall(code)) - set(_STEP.findall(code))
 
 
 def render(sql: str, unlimited: Container[str], variables: Mapping[str, str]) -> str:

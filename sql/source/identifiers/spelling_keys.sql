@@ -51,6 +51,7 @@ select
     spelling,
     identifier_key,
     respelling,
+    respelling is not null as is_respelled,
     case when is_role_mailbox then 'weak' else strength end as strength,
     case when is_role_mailbox then '31' || identifier_type else rank end as rank,
     is_email,

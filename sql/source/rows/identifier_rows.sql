@@ -18,7 +18,7 @@ select
     ) as record_key,
     coalesce(mentions.is_implied, false) as is_implied,
     spelling_keys.identifier_key,
-    case when spelling_keys.respelling is not null then mentions.identifier_value end as spelling,
+    case when spelling_keys.is_respelled then mentions.identifier_value end as spelling,
     mentions.role,
     mentions.source,
     mentions.occurred_at
