@@ -61,7 +61,7 @@ def read_traits(
         ),
         candidates as (
             select trait_name, trait_value, list_sort(list(distinct source)) as sources, max(occurred_at) as seen_at
-            from work.observed_traits
+            from work.anchored_traits inner join work.identifier_entities using (identifier_key)
             where entity_key = {key} and coalesce(occurred_at <= {literal(at)}::timestamp, true)
             group by all
         ),

@@ -78,6 +78,9 @@ def rule_variables(settings: Settings) -> dict[str, str]:
     """What each `$variable` that comes from the config stands for."""
     limits = [rule.max_shared for rule in identifier_rules(settings).values() if rule.max_shared]
     domains = [domain.lower().strip().removeprefix("@") for domain in settings.internal_domains]
+    exclusive = {
+        end: [name for name, rule in settings.relationship_types.items() if rule.exclusive == end] for end in "ab"
+    }
     repeated_digit = "|".join(f"{digit}{{7,}}" for digit in range(10))
     return {
         "entity_types": text_list(settings.entity_types),
@@ -94,12 +97,8 @@ def rule_variables(settings: Settings) -> dict[str, str]:
             name for name, rule in settings.traits.items() if rule.rule == "most_frequent"
         ),
         "has_snapshots": literal(any(each.snapshot for source in settings.sources for each in source.mappings)),
-        **{
-            f"exclusive_{end}_types": text_list(
-                name for name, rule in settings.relationship_types.items() if rule.exclusive == end
-            )
-            for end in "ab"
-        },
+        **{f"exclusive_{end}_types": text_list(names) for end, names in exclusive.items()},
+        **{f"has_exclusive_{end}": literal(bool(names)) for end, names in exclusive.items()},
         "has_conversions": literal(bool(settings.attribution.conversions)),
         "conversions": text_list(settings.attribution.event_names),
         "window_microseconds": literal(settings.attribution.window_days * _MICROSECONDS_A_DAY),

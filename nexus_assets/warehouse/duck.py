@@ -94,6 +94,7 @@ class DuckEngine:
         for batch in feeds.values():
             for shape, select in read_feed(self.db, self._project, batch).items():
                 selects[shape].append(select)
+            self._drop_read_tables(unless_in=str(selects))
         shapes = {shape: " union all ".join(parts[1:] or parts) for shape, parts in selects.items()}
         if self._project.suppressions.exists():
             store_labels_as_text(self.db)
@@ -103,9 +104,7 @@ class DuckEngine:
             self.create_view(f"incoming.{shape}", select)
 
     def release_inputs(self) -> None:
-        for (name,) in self.rows("select table_name from duckdb_tables() where database_name = 'scratch'"):
-            if name.startswith("read_"):
-                self.db.execute(f"drop table scratch.{quote(name)}")
+        self._drop_read_tables(unless_in="")
 
     def count_repeats(self, rows: str, key: str) -> int:
         if not len(repeats(self.db, f"select hash({key}) from ({rows})")):
@@ -153,6 +152,12 @@ class DuckEngine:
             yield self._draft.path
         finally:
             self._attach()
+
+    def _drop_read_tables(self, unless_in: str) -> None:
+        """Drop the readers' working tables, but not those that some SQL names."""
+        for (name,) in self.rows("select table_name from duckdb_tables() where database_name = 'scratch'"):
+            if name.startswith("read_") and name not in unless_in:
+                self.db.execute(f"drop table scratch.{quote(name)}")
 
     def _describe(self, select: str) -> list[tuple[str, str]]:
         return [(column, kind) for column, kind, *_ in self.rows(f"describe {select}")]

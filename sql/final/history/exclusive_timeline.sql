@@ -9,13 +9,13 @@ grain: owner, relationship type and moment
 with sided as (
     select *, 'a' as exclusive, entity_a_id as owner_id, entity_b_id as rival_id
     from work.pair_timeline
-    where relationship_type in ($exclusive_a_types)
+    where $has_exclusive_a and relationship_type in ($exclusive_a_types)
 
     union all
 
     select *, 'b' as exclusive, entity_b_id as owner_id, entity_a_id as rival_id
     from work.pair_timeline
-    where relationship_type in ($exclusive_b_types)
+    where $has_exclusive_b and relationship_type in ($exclusive_b_types)
 ),
 
 numbered as (

@@ -6,8 +6,15 @@ about: >
   take a trait back. All other rows are one stream.
 grain: trait row
 */
+-- Joined first, so that a filter on the id narrows the identifiers before any row is read.
+with members as (
+    select identifier_entities.identifier_key, live_entities.entity_id
+    from work.identifier_entities
+    inner join work.live_entities using (entity_key)
+)
+
 select
-    live_entities.entity_id,
+    members.entity_id,
     observed.trait_name,
     observed.trait_value,
     observed.event_id,
@@ -21,6 +28,6 @@ select
         else observed.snapshot_at
     end as starts_at,
     observed.next_snapshot_at as ends_at
-from work.observed_traits as observed
-inner join work.live_entities on observed.entity_key = live_entities.entity_key
+from work.anchored_traits as observed
+inner join members on observed.identifier_key = members.identifier_key
 left join work.snapshots on observed.feed = snapshots.feed and observed.snapshot_at = snapshots.snapshot_at
