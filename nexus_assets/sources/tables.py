@@ -11,7 +11,7 @@ from nexus_assets.sources.conversion import Converter, Texts
 from nexus_assets.sources.files import stage
 from nexus_assets.sources.parquet import Range, column_ranges
 from nexus_assets.sources.rows import Origin, Rows
-from nexus_assets.sources.shapes import SHAPES
+from nexus_assets.sources.shapes import LABELS, SHAPES
 from nexus_assets.sources.values import SPACES, text_sql, utc_sql
 
 _IDENTIFIER = ("entity_type", "identifier_type", "identifier_value")
@@ -141,18 +141,19 @@ def _converted(converter: Converter, table: SourceTable, staged: str) -> _Table:
 
 def _with_plain_types(converter: Converter, table: _Table) -> _Table:
     """Entity types and built-in identifier types may be in any case. Only a table that has such a one pays per row."""
-
-    def spellings(sql: str) -> list[str]:
-        found = converter.db.execute(f"select distinct {sql} from {table.relation}").fetchall()
-        return sorted(written for (written,) in found if written)
-
+    typed = {name: sql for name, sql in table.columns.items() if LABELS.get(name) in ("entity_type", "identifier_type")}
+    if not typed:
+        return table
+    lists = ", ".join(f"list(distinct {sql})" for sql in typed.values())
+    [found] = converter.db.execute(f"select {lists} from {table.relation}").fetchall()
     columns = dict(table.columns)
-    for name, sql in table.columns.items():
-        if name in ("entity_type", "entity_a_type", "entity_b_type"):
-            if any(each != each.lower() for each in spellings(sql)):
+    for (name, sql), written in zip(typed.items(), found, strict=True):
+        spellings = sorted(filter(None, written or ()))
+        if LABELS[name] == "entity_type":
+            if any(each != each.lower() for each in spellings):
                 columns[name] = f"lower({sql})"
-        elif name.endswith("identifier_type"):
-            odd = (each for each in spellings(sql) if each != identifier_type(each))
+        else:
+            odd = (each for each in spellings if each != identifier_type(each))
             if cases := " ".join(f"when {literal(each)} then {literal(identifier_type(each))}" for each in odd):
                 columns[name] = f"case {sql} {cases} else {sql} end"
     return replace(table, columns=columns)

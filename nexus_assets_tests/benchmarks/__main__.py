@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from nexus_assets.packaged import packaged
 from nexus_assets_tests.benchmarks import questions, routes, workload
-from nexus_assets_tests.benchmarks.timing import BIN, apart, dagster, nexus, report, timed, unbuilt, yardstick
+from nexus_assets_tests.benchmarks.timing import apart, dagster, nexus, report, unbuilt, yardstick
 from nexus_assets_tests.benchmarks.workload import Workload
 
 SHAPES = {
@@ -123,9 +123,7 @@ def ways_in(root, _):
 def demo(root, _):
     """The demo, against a Dagster run of one empty asset."""
     (root / "empty.py").write_text("import dagster as dg\n\n\n@dg.asset\ndef empty(): ...\n")
-    base = report(
-        "one empty asset", timed(root, BIN / "dagster", "asset", "materialize", "-f", "empty.py", "--select", "empty")
-    )
+    base = report("one empty asset", dagster(root, "-f", "empty.py", "--select", "empty"))
     shutil.copytree(packaged("data"), root / "demo")
     report("the demo, through Dagster", dagster(unbuilt(root / "demo")), base, "an empty asset")
     report("the demo, with nexus build", nexus(unbuilt(root / "demo"), "build"))

@@ -1,6 +1,7 @@
 """Time the real commands, as whole processes."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -8,6 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
+
+from nexus_assets.packaged import packaged
 
 BIN = Path(sys.executable).parent
 
@@ -47,8 +50,11 @@ def nexus(root, *arguments):
     return timed(root, BIN / "nexus", *arguments)
 
 
-def dagster(root):
-    return timed(root, BIN / "dagster", "asset", "materialize", "--select", "entities")
+def dagster(root, *options):
+    """A run from a folder with the `dagster.yaml` that `nexus init` writes, and with no history yet."""
+    shutil.copy(packaged("dagster.yaml"), root)
+    shutil.rmtree(Path(root, ".dagster"), ignore_errors=True)
+    return timed(root, BIN / "dagster", "asset", "materialize", *(options or ("--select", "entities")))
 
 
 def unbuilt(root):

@@ -1,18 +1,19 @@
 /*
 creates: table scratch.record_members
 asset: entity_identifiers_edges
-about: Records that name the same identifiers say the same thing, so each such set is kept once.
+about: Records that name the same identifiers say the same thing, so one stands for them all.
 grain: identifier of a set that some record names
 */
 with records as (
-    select list_sort(list(identifier_key)) as identifier_keys, min(occurred_at) as first_seen_at
+    select record_key, list(identifier_key) as identifier_keys, min(occurred_at) as first_seen_at
     from work.record_rows
     semi join scratch.linking_buckets on bucket(record_rows.record_key) = linking_buckets.bucket
     group by record_key
 ),
 
+-- Sorting the lists would cost more than meeting a set again in another order.
 identifier_sets as (
-    select row_key() as set_key, identifier_keys, min(first_seen_at) as first_seen_at
+    select min(record_key) as set_key, identifier_keys, min(first_seen_at) as first_seen_at
     from records
     group by identifier_keys
 )
