@@ -93,6 +93,9 @@ class Materializer:
         return bool(count)
 
     def _may_have_new_columns(self, view: Model) -> bool:
+        # A working view shows how the engine holds labels, which a new label changes.
+        if view.schema == "work":
+            return True
         beneath = [self.run.graph[name] for name in inputs(view, self.run.graph)]
         return bool(view.variables or view.create) or any(
             each.has_more_columns or (each.is_public and not each.is_template) for each in beneath

@@ -17,7 +17,7 @@ from nexus_assets.sources.reading import read_feed
 from nexus_assets.sources.shapes import LABELS, SHAPES, select_shape
 from nexus_assets.warehouse.compression import create_compressed
 from nexus_assets.warehouse.engine import Row, select_repeats
-from nexus_assets.warehouse.labels import is_label, store_labels_as_text, with_labels
+from nexus_assets.warehouse.labels import is_label, store_labels_as_text, with_labels, with_text_labels
 from nexus_assets.warehouse.publishing import Draft, write_ahead_log
 from nexus_assets.warehouse.repeats import repeats
 from nexus_assets.warehouse.rewriting import rewrite
@@ -59,9 +59,7 @@ class DuckEngine:
     def create_view(self, name: str, select: str) -> None:
         self.drop(name)
         if not name.startswith(("work.", *_FOR_ONE_RUN)):
-            labels = [quote(column) for column, kind in self._describe(select) if is_label(kind)]
-            if casts := ", ".join(f"cast({column} as varchar) as {column}" for column in labels):
-                select = f"select * replace ({casts}) from (\n{select}\n) as labelled"
+            select = with_text_labels(select, [kind for _, kind in self._describe(select)])
         self.db.execute(f"create view {name} as {select}")
 
     def create_table(self, name: str, select: str) -> None:

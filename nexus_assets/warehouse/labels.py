@@ -5,7 +5,7 @@ kind of label have one type, in the files' rows and in every working table. Resu
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
 from duckdb import DuckDBPyConnection
@@ -17,6 +17,7 @@ from nexus_assets.warehouse.compression import create_compressed
 MOST_LABELS = 2_000
 """A kind with more values stays text, since each column's definition lists them all."""
 
+_MOST_CHARACTERS = 100_000
 _LARGE_SHAPES = ("events", "entity_identifiers", "entity_traits", "relationship_declarations")
 
 _Stored = Mapping[tuple[str, str], list[str]]
@@ -51,6 +52,12 @@ def store_labels_as_text(db: DuckDBPyConnection) -> None:
     _convert(db, _stored(db), dict.fromkeys(LABELS.values(), "VARCHAR"))
 
 
+def with_text_labels(select: str, types: Sequence[str]) -> str:
+    """A view's SELECT with its labels as text. Casts would need a subquery, in which DuckDB 1.4 cannot read a WITH."""
+    nulls = ", ".join("cast(null as varchar)" if is_label(kind) else "null" for kind in types)
+    return f"{select}\nunion all select {nulls} where false" if any(map(is_label, types)) else select
+
+
 def is_label(kind: str) -> bool:
     """Whether a column's type is one of these ENUMs."""
     return kind.startswith(("ENUM('',", "ENUM('')"))
@@ -62,7 +69,8 @@ def _labels_of(shape: str) -> list[str]:
 
 def _type(values: Iterable[str]) -> str:
     ordered = sorted(values)
-    can_list = len(ordered) <= MOST_LABELS and not any("\0" in value for value in ordered)
+    text = "".join(ordered)
+    can_list = len(ordered) <= MOST_LABELS and len(text) <= _MOST_CHARACTERS and "\0" not in text
     return f"enum({literals(ordered)})" if can_list else "VARCHAR"
 
 
@@ -90,8 +98,3 @@ def _convert(db: DuckDBPyConnection, stored: _Stored, types: Mapping[str, str]) 
         columns = {column: "VARCHAR" if (table, column) in texts else kind for column, kind, *_ in described}
         create_compressed(db, "work.converted", columns, f"select * from work.{table}")
         db.execute(f"drop table work.{table}; alter table work.converted rename to {table}")
-    if outdated:
-        # Older clients refuse a view whose columns' types have changed since it was made.
-        views = "select sql from duckdb_views() where database_name = current_database() and schema_name = 'work'"
-        for (sql,) in db.execute(views).fetchall():
-            db.execute(sql.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))
