@@ -24,6 +24,11 @@ def literal(value: Scalar) -> str:
             return str(value).lower()
 
 
+def lower(text: str) -> str:
+    """Lower case as DuckDB's `lower` gives it: a letter at a time. Python's own differs on İ and a final Σ."""
+    return "".join(letter.lower()[0] for letter in text)
+
+
 def literals(values: Iterable[Scalar]) -> str:
     """Constants for the inside of `in (...)` or `[...]`."""
     return ", ".join(map(literal, values))

@@ -8,7 +8,7 @@ import nexus_assets
 PACKAGE = Path(nexus_assets.__file__).parent
 # Each part may import only those before it.
 ORDER = [
-    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "config", "sources", "resolution"),
+    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "config", "sources", "resolution"),
     *("warehouse", "pipeline", "drafting", "api", "explorer", "orchestration", "definitions", "cli", "__init__"),
 ]
 

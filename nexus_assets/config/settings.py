@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, as_list
 from nexus_assets.config.sources import Source
 from nexus_assets.errors import suggestion
+from nexus_assets.quoting import lower
 
 TraitType = Literal["string", "integer", "numeric", "boolean", "date", "timestamp"]
 Normalizer = Literal["email", "phone", "domain", "salesforce_id", "text", "exact"]
@@ -23,7 +24,7 @@ STANDARD_TRAIT_TYPES: dict[str, TraitType] = {
 
 def trait_name(written: str) -> str:
     """The one spelling of a trait's name. The `trait_name` SQL macro does the same to rows."""
-    return written.strip().lower().replace(" ", "_")
+    return lower(written.strip()).replace(" ", "_")
 
 
 class IdentifierRule(Section):
@@ -89,7 +90,7 @@ class Attribution(Section):
     @property
     def event_names(self) -> list[str]:
         """The conversions, as they are compared with events' names in lower case."""
-        return [name.strip().lower() for name in self.conversions]
+        return [lower(name.strip()) for name in self.conversions]
 
 
 class Dbt(Section):

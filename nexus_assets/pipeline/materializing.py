@@ -27,7 +27,7 @@ class Materializer:
             if model.name in self.watched:
                 self.engine.create_table(_changes(model), f"select * from {model.name} where false")
             return False
-        if model.is_view and not (is_redefined or self._may_have_new_columns(model)):
+        if model.is_view and not (is_redefined or self._may_have_new_shape(model)):
             return True
         rewritten = self._write(model)
         if rewritten is not None:
@@ -92,7 +92,7 @@ class Materializer:
             engine.replace_rows(model.name, condition, "select * from scratch.new_rows")
         return bool(count)
 
-    def _may_have_new_columns(self, view: Model) -> bool:
+    def _may_have_new_shape(self, view: Model) -> bool:
         # A working view shows how the engine holds labels, which a new label changes.
         if view.schema == "work":
             return True

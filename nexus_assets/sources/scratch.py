@@ -1,5 +1,6 @@
 """Working tables, in the in-memory database `scratch` that the reader of a feed empties afterwards."""
 
+from collections.abc import Sequence
 from uuid import uuid4
 
 from duckdb import DuckDBPyConnection
@@ -11,6 +12,14 @@ def new_table(db: DuckDBPyConnection, select: str) -> str:
     db.execute("attach if not exists ':memory:' as scratch")
     db.execute(f"create table {table} as {select}")
     return table
+
+
+def drop_tables(db: DuckDBPyConnection, unless_named_in: Sequence[str] = ()) -> None:
+    """Frees the tables that `new_table` made, except those that some queries still read."""
+    made = "select table_name from duckdb_tables() where database_name = 'scratch' and starts_with(table_name, 'read_')"
+    for (name,) in db.execute(made).fetchall():
+        if not any(name in query for query in unless_named_in):
+            db.execute(f"drop table scratch.{name}")
 
 
 def add_column(db: DuckDBPyConnection, table: str, kind: str, expression: str) -> str:

@@ -1,6 +1,5 @@
 """The default engine: DuckDB, on a working copy of `nexus.duckdb`."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
@@ -10,14 +9,15 @@ import duckdb
 import pyarrow as pa
 
 from nexus_assets.config.project import Project
-from nexus_assets.quoting import literal, quote
+from nexus_assets.quoting import literal
 from nexus_assets.resolution.normalizing import install_macros
 from nexus_assets.sources.feeds import Input
-from nexus_assets.sources.reading import read_feed
-from nexus_assets.sources.shapes import LABELS, SHAPES, select_shape
+from nexus_assets.sources.scratch import drop_tables
+from nexus_assets.sources.shapes import LABELS
 from nexus_assets.warehouse.compression import create_compressed
 from nexus_assets.warehouse.engine import Row, select_repeats
-from nexus_assets.warehouse.labels import is_label, store_labels_as_text, with_labels, with_text_labels
+from nexus_assets.warehouse.incoming import select_incoming
+from nexus_assets.warehouse.labels import plain_type, with_text_labels
 from nexus_assets.warehouse.publishing import Draft, write_ahead_log
 from nexus_assets.warehouse.repeats import repeats
 from nexus_assets.warehouse.rewriting import rewrite
@@ -54,7 +54,7 @@ class DuckEngine:
             described = self._describe(f"select * from {name}")
         except duckdb.CatalogException:
             return None
-        return {column: "VARCHAR" if is_label(kind) else kind for column, kind in described}
+        return {column: plain_type(kind) for column, kind in described}
 
     def create_view(self, name: str, select: str) -> None:
         self.drop(name)
@@ -67,10 +67,7 @@ class DuckEngine:
             self.db.execute(f"create or replace table {name} as {select}")
             return
         kept = LABELS if name.startswith("work.") else ()
-        columns = {
-            column: "VARCHAR" if is_label(kind) and column not in kept else kind
-            for column, kind in self._describe(select)
-        }
+        columns = {column: kind if column in kept else plain_type(kind) for column, kind in self._describe(select)}
         self.drop(name)
         create_compressed(self.db, name, columns, select)
 
@@ -85,24 +82,11 @@ class DuckEngine:
             self.db.execute(f"drop view if exists {name}")
 
     def read_inputs(self, inputs: Mapping[int, Input]) -> None:
-        feeds: dict[str, dict[int, Input]] = defaultdict(dict)
-        for key, each in inputs.items():
-            feeds[each.feed.name][key] = each
-        selects = {shape: [f"select {select_shape(shape, {})} where false"] for shape in SHAPES}
-        for batch in feeds.values():
-            for shape, select in read_feed(self.db, self._project, batch).items():
-                selects[shape].append(select)
-            self._drop_read_tables(unless_in=str(selects))
-        shapes = {shape: " union all ".join(parts[1:] or parts) for shape, parts in selects.items()}
-        if self._project.suppressions.exists():
-            store_labels_as_text(self.db)
-        else:
-            shapes = with_labels(self.db, shapes)
-        for shape, select in shapes.items():
+        for shape, select in select_incoming(self.db, self._project, inputs).items():
             self.create_view(f"incoming.{shape}", select)
 
     def release_inputs(self) -> None:
-        self._drop_read_tables(unless_in="")
+        drop_tables(self.db)
 
     def count_repeats(self, rows: str, key: str) -> int:
         if not len(repeats(self.db, f"select hash({key}) from ({rows})")):
@@ -150,12 +134,6 @@ class DuckEngine:
             yield self._draft.path
         finally:
             self._attach()
-
-    def _drop_read_tables(self, unless_in: str) -> None:
-        """Drop the readers' working tables, but not those that some SQL names."""
-        for (name,) in self.rows("select table_name from duckdb_tables() where database_name = 'scratch'"):
-            if name.startswith("read_") and name not in unless_in:
-                self.db.execute(f"drop table scratch.{quote(name)}")
 
     def _describe(self, select: str) -> list[tuple[str, str]]:
         return [(column, kind) for column, kind, *_ in self.rows(f"describe {select}")]

@@ -1,7 +1,7 @@
 """Hold labels, such as roles and sources, as ENUMs, which DuckDB stores, groups and joins far faster than text.
 
-The models need not know: an ENUM's values are sorted, and it turns into text wherever it meets text. All columns of one
-kind of label have one type, in the files' rows and in every working table. Result tables give them as text.
+The models need not know: an ENUM's values are sorted, and it turns into text wherever it meets text. The ENUM columns of one
+kind of label share one type, in the files' rows and in the working tables. Result tables give labels as text.
 """
 
 from collections import defaultdict
@@ -18,6 +18,8 @@ MOST_LABELS = 2_000
 """A kind with more values stays text, since each column's definition lists them all."""
 
 _MOST_CHARACTERS = 100_000
+_MARK = "<nexus label>"
+"""A value of each of these ENUMs, which tells them from users' own."""
 _LARGE_SHAPES = ("events", "entity_identifiers", "entity_traits", "relationship_declarations")
 
 _Stored = Mapping[tuple[str, str], list[str]]
@@ -27,15 +29,15 @@ _Stored = Mapping[tuple[str, str], list[str]]
 def with_labels(db: DuckDBPyConnection, selects: Mapping[str, str]) -> dict[str, str]:
     """Each shape's SELECT with its labels as ENUMs. The working tables are widened to hold the new values."""
     stored = _stored(db)
-    # No label is empty, so the empty text marks these ENUMs off from users' own.
-    found: dict[str, set[str]] = defaultdict(lambda: {""})
+    found: dict[str, set[str]] = defaultdict(lambda: {_MARK})
     for (_, column), values in stored.items():
         found[LABELS[column]].update(values)
     for shape in _LARGE_SHAPES:
+        # A list that is cut short is over the limit, even if a null is among its values.
         lists = ", ".join(f"list(distinct {column})[:{MOST_LABELS + 2}]" for column in _labels_of(shape))
         [row] = db.execute(f"select {lists} from ({selects[shape]})").fetchall()
         for column, values in zip(_labels_of(shape), row, strict=True):
-            found[LABELS[column]].update(filter(None, values or ()))
+            found[LABELS[column]].update(value for value in values or () if value is not None)
     types = {kind: _type(values) for kind, values in found.items()}
     _convert(db, stored, types)
 
@@ -53,14 +55,21 @@ def store_labels_as_text(db: DuckDBPyConnection) -> None:
 
 
 def with_text_labels(select: str, types: Sequence[str]) -> str:
-    """A view's SELECT with its labels as text. Casts would need a subquery, in which DuckDB 1.4 cannot read a WITH."""
-    nulls = ", ".join("cast(null as varchar)" if is_label(kind) else "null" for kind in types)
-    return f"{select}\nunion all select {nulls} where false" if any(map(is_label, types)) else select
+    """A view's SELECT, with an empty branch whose types make its labels text.
+
+    Casts would need a subquery, in which DuckDB 1.4 cannot read a stored WITH.
+    """
+    nulls = ", ".join("cast(null as varchar)" if _is_label(kind) else "null" for kind in types)
+    return f"{select}\nunion all select {nulls} where false" if any(map(_is_label, types)) else select
 
 
-def is_label(kind: str) -> bool:
-    """Whether a column's type is one of these ENUMs."""
-    return kind.startswith(("ENUM('',", "ENUM('')"))
+def plain_type(kind: str) -> str:
+    """A column's type as everything outside the working tables knows it."""
+    return "VARCHAR" if _is_label(kind) else kind
+
+
+def _is_label(kind: str) -> bool:
+    return kind.startswith("ENUM(") and _MARK in kind
 
 
 def _labels_of(shape: str) -> list[str]:
@@ -81,7 +90,9 @@ def _stored(db: DuckDBPyConnection) -> _Stored:
         where database_name = current_database() and schema_name = 'work'
     """).fetchall()
     values = {
-        kind: cast(list[str], db.type(kind).children[0][1]) for kind in {kind for *_, kind in columns} if is_label(kind)
+        kind: cast(list[str], db.type(kind).children[0][1])
+        for kind in {kind for *_, kind in columns}
+        if _is_label(kind)
     }
     return {(table, column): values[kind] for table, column, kind in columns if kind in values}
 

@@ -118,3 +118,10 @@ def test_a_change_of_config_alone_changes_the_credit(project):
     assert credit(project.configure(attribution={"conversions": ["order placed"]}).build(), "ann", "credit") == 3 * [
         (1,)
     ]
+
+
+@pytest.mark.parametrize("name", ["İade", "ΑΓΟΡΕΣ"])
+def test_a_conversion_may_be_named_in_any_alphabet(project, name):
+    conversion = event("ann", day(4), name) + record("user_id:ann", event="ann")
+    project.configure(attribution={"conversions": [name]}).put(touch("ad", day(1), "user_id:ann"), conversion).build()
+    assert credit(project, "ann", "credit") == 3 * [(1,)]

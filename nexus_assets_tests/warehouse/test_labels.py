@@ -23,15 +23,21 @@ def roles(project):
 
 def test_result_tables_give_labels_as_text(project):
     project.put(visit(1), trait("user_id:1", "name", "Ann"), declaration("user_id:1", "group_id:g", "member")).build()
-    assert project.value(STORED_TYPE) == "ENUM('', 'visitor')"
+    assert project.value(STORED_TYPE) == "ENUM('<nexus label>', 'visitor')"
     assert project.rows("from duckdb_columns() where data_type like 'ENUM%' and schema_name != 'work'") == []
 
 
-@pytest.mark.parametrize("role", ["admin", "it's \"odd\"), ('", "Zoë\n😀", "visitor ́", "VISITOR"])
+@pytest.mark.parametrize("role", ["admin", "it's \"odd\"), ('", "Zoë\n😀", "visitor ́", "VISITOR", "<nexus label>"])
 def test_a_later_file_may_bring_a_new_label(project, role):
     project.put(visit(1)).build().put(visit(2, role), file="2", source="other").build()
     assert roles(project) == ["visitor", role]
     assert project.rows("select primary_source from entities order by first_seen_at") == [("app",), ("other",)]
+
+
+def test_a_model_keeps_an_enum_of_its_own(project):
+    project.write("models/grades.sql", "select 'b'::enum('', 'b', 'a') as role, ['b']::enum('', 'b')[] as roles")
+    project.put(visit(1)).build()
+    assert project.rows("select typeof(role), roles from grades") == [("ENUM('', 'b', 'a')", ["b"])]
 
 
 def test_a_label_with_a_null_character_stays_text(project):

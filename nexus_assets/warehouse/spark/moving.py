@@ -9,7 +9,7 @@ import duckdb
 from nexus_assets.config.project import Project
 from nexus_assets.quoting import literal, quote
 from nexus_assets.warehouse.engine import SIGNPOST, Engine
-from nexus_assets.warehouse.labels import is_label
+from nexus_assets.warehouse.labels import plain_type
 from nexus_assets.warehouse.spark.datatypes import select_outward
 from nexus_assets.warehouse.spark.results import Signpost, find_store, read_signpost, select_table
 from nexus_assets.warehouse.spark.store import Table, Version, has_version, latest_version, new_folder, store_of
@@ -52,7 +52,7 @@ def _take_tables(db: duckdb.DuckDBPyConnection, store: Path, version: Version) -
         if (name := table_name(f"{schema}.{table}")) != SIGNPOST:
             source = f"{quote(schema)}.{quote(table)}"
             described = db.execute(f"describe {source}").fetchall()
-            columns = {column: "VARCHAR" if is_label(kind) else kind for column, kind, *_ in described}
+            columns = {column: plain_type(kind) for column, kind, *_ in described}
             version.tables[name] = Table(new_folder(name), columns)
             folder = literal(str(store / version.tables[name].folder))
             db.execute(

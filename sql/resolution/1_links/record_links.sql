@@ -9,6 +9,7 @@ replaces: identifier_key in (select identifier_key from scope.identifiers)
 with anchors as (
     select
         members.set_key,
+        -- Sorts as the pair (rank, value) does, and faster.
         arg_min(identifier_key, identifiers.rank || chr(1) || identifiers.identifier_value) as anchor_key
     from scratch.record_members as members
     inner join work.identifiers using (identifier_key)

@@ -1,8 +1,8 @@
 /*
 creates: table scratch.record_members
 asset: entity_identifiers_edges
-about: Records that name the same identifiers say the same thing, so one stands for them all.
-grain: identifier of a set that some record names
+about: Records that list the same identifiers say the same thing, so one stands for them all.
+grain: identifier of a list that some record gives
 */
 with records as (
     select record_key, list(identifier_key) as identifier_keys, min(occurred_at) as first_seen_at

@@ -58,7 +58,7 @@ select
     is_role_mailbox,
     is_allowed,
     is_first_spelling,
-    places & 1 > 0 as is_in_traits,
-    places & 2 > 0 as is_end_a,
-    places & 4 > 0 as is_end_b
+    is_in_traits,
+    is_end_a,
+    is_end_b
 from keyed

@@ -50,7 +50,9 @@ select
     normalized.identifier_type,
     normalized.spelling,
     nullif(coalesce(normalized.identifier_value, normalized.cleaned_value), normalized.spelling) as respelling,
-    normalized.places,
+    normalized.is_in_traits,
+    normalized.is_end_a,
+    normalized.is_end_b,
     coalesce(listed_values.is_allowed, false) as is_allowed,
     case
         when normalized.cleaned_value = '' then 'absent'

@@ -13,7 +13,13 @@ with mentions as (
     select entity_b_type, entity_b_identifier_type, entity_b_identifier, 4 from incoming.relationship_declarations
 )
 
-select entity_type, identifier_type, identifier_value as spelling, bit_or(place) as places
+select
+    entity_type,
+    identifier_type,
+    identifier_value as spelling,
+    bit_or(place) & 1 > 0 as is_in_traits,
+    bit_or(place) & 2 > 0 as is_end_a,
+    bit_or(place) & 4 > 0 as is_end_b
 from mentions
 where identifier_value is not null
-group by all
+group by entity_type, identifier_type, identifier_value

@@ -1,0 +1,33 @@
+"""Offer the rows of a run's files to DuckDB as `incoming.<shape>`."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from duckdb import DuckDBPyConnection
+
+from nexus_assets.config.project import Project
+from nexus_assets.sources.feeds import Input
+from nexus_assets.sources.reading import read_feed
+from nexus_assets.sources.scratch import drop_tables
+from nexus_assets.sources.shapes import SHAPES, select_shape
+from nexus_assets.warehouse.labels import store_labels_as_text, with_labels
+
+
+def select_incoming(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Input]) -> dict[str, str]:
+    """One SELECT for each shape, over all the feeds."""
+    feeds: dict[str, dict[int, Input]] = defaultdict(dict)
+    for key, each in inputs.items():
+        feeds[each.feed.name][key] = each
+    parts: dict[str, list[str]] = {shape: [] for shape in SHAPES}
+    for batch in feeds.values():
+        for shape, select in read_feed(db, project, batch).items():
+            parts[shape].append(select)
+        drop_tables(db, unless_named_in=[select for selects in parts.values() for select in selects])
+    shapes = {
+        shape: " union all ".join(selects) or f"select {select_shape(shape, {})} where false"
+        for shape, selects in parts.items()
+    }
+    if project.suppressions.exists():
+        store_labels_as_text(db)
+        return shapes
+    return with_labels(db, shapes)
