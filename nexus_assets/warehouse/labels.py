@@ -1,7 +1,7 @@
 """Hold labels, such as roles and sources, as ENUMs, which DuckDB stores, groups and joins far faster than text.
 
-The models need not know: an ENUM's values are sorted, and it turns into text wherever it meets text. The ENUM columns of one
-kind of label share one type, in the files' rows and in the working tables. Result tables give labels as text.
+The models need not know: an ENUM's values are sorted, and it turns into text wherever it meets text. The ENUMs of
+one kind of label share one type, in the files' rows and in the working tables. Result tables give labels as text.
 """
 
 from collections import defaultdict
@@ -89,11 +89,8 @@ def _stored(db: DuckDBPyConnection) -> _Stored:
         from duckdb_columns() semi join duckdb_tables() using (table_oid)
         where database_name = current_database() and schema_name = 'work'
     """).fetchall()
-    values = {
-        kind: cast(list[str], db.type(kind).children[0][1])
-        for kind in {kind for *_, kind in columns}
-        if _is_label(kind)
-    }
+    kinds = {kind for *_, kind in columns if _is_label(kind)}
+    values = {kind: cast(list[str], db.type(kind).children[0][1]) for kind in kinds}
     return {(table, column): values[kind] for table, column, kind in columns if kind in values}
 
 
