@@ -47,7 +47,8 @@ def plan_erasure(db: DuckDBPyConnection, project: Project, subjects: Collection[
     db.execute("""
         create table scratch.their_events as
         select event_id, bool_and(entity_id in (from scratch.their_ids)) as is_own
-        from entity_participants
+        from work.participations
+        inner join work.live_entities using (entity_key)
         where event_id in (select event_id from scratch.their_mentions where is_theirs and is_participant)
         group by event_id""")
 

@@ -54,13 +54,17 @@ class Run:
             or (self.last.stale_at is not None and self.last.stale_at <= self.started_at)
         )
 
+    @property
+    def has_unread_inputs(self) -> bool:
+        return len(self.stale_inputs) < len(self.inputs)
+
     @cached_property
     def unlimited_scopes(self) -> frozenset[str]:
         """The scopes that hold everything, and so are neither built nor tested against."""
         scopes = {name for name in self.graph if name.startswith("scope.")} if self.is_full else set()
         if self.left_out_types:
             scopes -= {"scope.identifiers", "scope.region"}
-        if len(self.stale_inputs) < len(self.inputs):
+        if self.has_unread_inputs:
             scopes.discard("scope.inputs")
         return frozenset(scopes)
 
@@ -68,6 +72,7 @@ class Run:
     def variables(self) -> dict[str, str]:
         return rule_variables(self.project.settings) | {
             "left_out_types": text_list(self.left_out_types),
+            "has_unread_inputs": literal(self.has_unread_inputs),
             "last_started_at": literal(self.last.started_at),
         }
 

@@ -80,7 +80,7 @@ def _waits_for(model: Model) -> set[str]:
 
 
 def _require_inputs(missing: Model, engine: Engine, run: "Run") -> None:
-    if len(run.stale_inputs) < len(run.inputs) and (keys := engine.rows(missing.sql)):
+    if run.has_unread_inputs and (keys := engine.rows(missing.sql)):
         raise MoreInputsNeededError(frozenset(key for (key,) in keys))
 
 

@@ -16,14 +16,16 @@ from nexus_assets.sources.scratch import drop_tables
 from nexus_assets.sources.shapes import LABELS
 from nexus_assets.warehouse.compression import create_compressed
 from nexus_assets.warehouse.engine import Row, select_repeats
+from nexus_assets.warehouse.formats import LASTING_TABLES
 from nexus_assets.warehouse.incoming import select_incoming
-from nexus_assets.warehouse.labels import plain_type, with_text_labels
+from nexus_assets.warehouse.labels import plain_type, store_labels_as_text, with_labels, with_text_labels
 from nexus_assets.warehouse.publishing import Draft, write_ahead_log
 from nexus_assets.warehouse.repeats import repeats
 from nexus_assets.warehouse.rewriting import rewrite
 
 # Clients on DuckDB 1.1 or later can open this storage version. A draft that crashes is thrown away, so needs no log.
 _FILE_OPTIONS = "storage_version 'v1.0.0', recovery_mode no_wal_writes"
+_ROWS_WORTH_A_CHECKPOINT = 500_000
 _FOR_ONE_RUN = ("scratch.", "scope.", "changes.", "incoming.")
 
 
@@ -34,6 +36,8 @@ class DuckEngine:
         self._project = project
         self._draft = draft
         self._is_forgetting = False
+        # An ENUM keeps a value when its last row is gone, which an erasure must not.
+        self._stores_labels = not project.suppressions.exists()
         self.db = duckdb.connect(config=_settings(project, draft.path.parent))
         self.db.execute("set enable_progress_bar = false; set global TimeZone = 'UTC'")
         self.db.execute(f"set file_search_path = {literal(str(project.root))}")
@@ -66,13 +70,18 @@ class DuckEngine:
         if name.startswith(_FOR_ONE_RUN):
             self.db.execute(f"create or replace table {name} as {select}")
             return
-        kept = LABELS if name.startswith("work.") else ()
+        kept = LABELS if self._stores_labels and name.startswith("work.") else ()
         columns = {column: kind if column in kept else plain_type(kind) for column, kind in self._describe(select)}
+        [(count,)] = self.rows(f"""
+            select coalesce(sum(estimated_size), 0) from duckdb_tables()
+            where {literal(name)} in (table_name, schema_name || '.' || table_name)""")
         self.drop(name)
+        self._reclaim(count)
         create_compressed(self.db, name, columns, select)
 
     def replace_rows(self, name: str, condition: str, select: str) -> None:
-        self.db.execute(f"delete from {name} where {condition}")
+        [(count,)] = self.rows(f"delete from {name} where {condition}")
+        self._reclaim(count)
         self.db.execute(f"insert into {name} {select}")
 
     def drop(self, name: str) -> None:
@@ -82,7 +91,11 @@ class DuckEngine:
             self.db.execute(f"drop view if exists {name}")
 
     def read_inputs(self, inputs: Mapping[int, Input]) -> None:
-        for shape, select in select_incoming(self.db, self._project, inputs).items():
+        selects = select_incoming(self.db, self._project, inputs)
+        if not self._stores_labels:
+            # The first build after an erasure makes all the other tables anew.
+            store_labels_as_text(self.db, LASTING_TABLES)
+        for shape, select in with_labels(self.db, selects).items():
             self.create_view(f"incoming.{shape}", select)
 
     def release_inputs(self) -> None:
@@ -134,6 +147,11 @@ class DuckEngine:
             yield self._draft.path
         finally:
             self._attach()
+
+    def _reclaim(self, deleted_rows: int) -> None:
+        """Deleted rows' space is reused only after a checkpoint. Without one, reading all again doubles the file."""
+        if deleted_rows >= _ROWS_WORTH_A_CHECKPOINT:
+            self.db.execute("checkpoint nexus")
 
     def _describe(self, select: str) -> list[tuple[str, str]]:
         return [(column, kind) for column, kind, *_ in self.rows(f"describe {select}")]

@@ -10,7 +10,6 @@ from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.reading import read_feed
 from nexus_assets.sources.scratch import drop_tables
 from nexus_assets.sources.shapes import SHAPES, select_shape
-from nexus_assets.warehouse.labels import store_labels_as_text, with_labels
 
 
 def select_incoming(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Input]) -> dict[str, str]:
@@ -23,11 +22,7 @@ def select_incoming(db: DuckDBPyConnection, project: Project, inputs: Mapping[in
         for shape, select in read_feed(db, project, batch).items():
             parts[shape].append(select)
         drop_tables(db, unless_named_in=[select for selects in parts.values() for select in selects])
-    shapes = {
+    return {
         shape: " union all ".join(selects) or f"select {select_shape(shape, {})} where false"
         for shape, selects in parts.items()
     }
-    if project.suppressions.exists():
-        store_labels_as_text(db)
-        return shapes
-    return with_labels(db, shapes)

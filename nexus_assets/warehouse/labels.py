@@ -5,7 +5,7 @@ one kind of label share one type, in the files' rows and in the working tables. 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import cast
 
 from duckdb import DuckDBPyConnection
@@ -49,9 +49,10 @@ def with_labels(db: DuckDBPyConnection, selects: Mapping[str, str]) -> dict[str,
     return {**selects, **{shape: labelled(shape) for shape in _LARGE_SHAPES}}
 
 
-def store_labels_as_text(db: DuckDBPyConnection) -> None:
-    """An ENUM keeps a value when its last row is gone, which an erasure must not."""
-    _convert(db, _stored(db), dict.fromkeys(LABELS.values(), "VARCHAR"))
+def store_labels_as_text(db: DuckDBPyConnection, tables: Container[str]) -> None:
+    """Turn the ENUMs of some working tables into text."""
+    stored = {place: values for place, values in _stored(db).items() if f"work.{place[0]}" in tables}
+    _convert(db, stored, dict.fromkeys(LABELS.values(), "VARCHAR"))
 
 
 def with_text_labels(select: str, types: Sequence[str]) -> str:

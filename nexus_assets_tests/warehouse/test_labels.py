@@ -60,18 +60,19 @@ def test_a_kind_with_too_many_values_becomes_text_and_loses_none(project, monkey
 
 
 def test_an_erased_event_leaves_no_label_behind(project):
-    project.put(visit(1, "role of Wilhelmina", "call with Wilhelmina"), visit(2)).build()
+    project.put(visit(1, "role of Wilhelmina", "call with Wilhelmina"), visit(2), visit(2)).build()
     assert b"Wilhelmina" in (project.root / "nexus.duckdb").read_bytes()
     erase(project, "user_id:1")
     assert b"Wilhelmina" not in (project.root / "nexus.duckdb").read_bytes()
     assert roles(project) == ["visitor"]
+    assert project.rows("from duckdb_columns() where data_type like 'ENUM%'") == []
 
 
 def test_format_1_with_its_labels_as_text_keeps_its_ids_and_takes_new_labels(project):
     project.put(record("user_id:1")).build().put(record("user_id:1", "anonymous_id:smaller"), file="2").build()
     before = project.ids()
     with duckdb.connect(project.root / "nexus.duckdb") as db:
-        labels.store_labels_as_text(db)
+        labels.store_labels_as_text(db, list(project.outcome.graph))
         db.execute("update work.format set version = 1")
     after = project.put(record("task_id:9"), file="3").build().put(record("badge:3"), file="4").build().ids()
     assert {name: after[name] for name in before} == before

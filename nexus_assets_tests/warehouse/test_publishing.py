@@ -168,3 +168,12 @@ def test_the_results_need_no_other_file(built, tmp_path):
         )
         counts = {name: db.sql(f"select count(*) from results.{name}").fetchall()[0][0] for (name,) in views.fetchall()}
     assert counts["nexus_relationships"] == 1
+
+
+def test_reading_everything_again_reuses_the_space_of_the_old_rows(project):
+    rows = "select md5(range::varchar) event_id, date '2024-01-01' occurred_at, 'seen' event_name from range(600000)"
+    duckdb.sql(rows).write_parquet(str(project.root / "events.parquet"))
+    project.configure(sources=[{"name": "web", "tables": {"events": "events.parquet"}}]).build()
+    size = (project.root / "nexus.duckdb").stat().st_size
+    assert project.build(full_refresh=True).value("select count(*) from events") == 600_000
+    assert (project.root / "nexus.duckdb").stat().st_size < 1.3 * size

@@ -3,7 +3,7 @@ creates: table scratch.erased_references
 about: The traits and relationship ends of erased entities. `detail` is as in `finding/their_mentions.sql`.
 grain: identifier, record and detail
 */
-with cited as (
+with cited as not materialized (
     select identifier_key, record_key, event_id, concat(event_id, ' ', trait_name, ' ', trait_value) as detail
     from scratch.unscreened_trait_rows
     union all

@@ -3,12 +3,20 @@ creates: table scratch.screened_rejection_rows
 about: Without what was rejected from an erased entity's events and records, or spells one of its identifiers.
 grain: unusable value
 */
-with erased_values as (
-    select input_key, identifier_type as field, identifier_value as value
-    from incoming.entity_identifiers
-    where
-        record_key(source, entity_type, edge_id) in (select record_key from scratch.erased_records where is_whole)
-        and exists (select 1 from scratch.erased_records)
+with rejected_identifiers as (
+    select
+        mentions.input_key,
+        mentions.identifier_type as field,
+        mentions.identifier_value as value,
+        record_key(mentions.source, mentions.entity_type, mentions.edge_id) as record_key
+    from incoming.entity_identifiers as mentions
+    semi join scratch.unscreened_rejection_rows as rejections on mentions.identifier_value = rejections.value
+),
+
+erased_values as (
+    select input_key, field, value
+    from rejected_identifiers
+    where record_key in (select record_key from scratch.erased_records where is_whole)
 ),
 
 kept as (
