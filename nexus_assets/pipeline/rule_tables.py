@@ -22,22 +22,22 @@ def select_rows(columns: Mapping[str, str], rows: Iterable[Sequence[Scalar]]) ->
 
 
 def constant_model(name: str, columns: str, rows: Iterable[Sequence[Scalar]]) -> Model:
-    """A working table of constant rows. `columns` reads like `source, position integer`; the default is text."""
+    """A table of constant rows. `columns` reads like `source, position integer`; the default is text."""
     types = {words[0]: (*words, "varchar")[1] for words in map(str.split, columns.split(","))}
-    return Model(f"work.{name}", select_rows(types, rows), file="nexus.yaml")
+    return Model(name, select_rows(types, rows), file="nexus.yaml")
 
 
 def rule_models(settings: Settings) -> list[Model]:
     rules = identifier_rules(settings).items()
     return [
         constant_model(
-            "identifier_rules",
+            "work.identifier_rules",
             # The config's `limit` is `max_held` from here on, since SQL reserves that word.
             "entity_type, identifier_type, normalizer, strength, max_shared integer, max_held integer",
             [(*kind, rule.normalize, rule.strength, rule.max_shared, rule.limit) for kind, rule in rules],
         ),
         constant_model(
-            "listed_values",
+            "work.listed_values",
             "entity_type, identifier_type, normalizer, listed_value, is_allowed boolean",
             [
                 (*kind, rule.normalize, value, value in rule.allow)
@@ -46,12 +46,12 @@ def rule_models(settings: Settings) -> list[Model]:
             ],
         ),
         constant_model(
-            "sources",
+            "work.sources",
             "source, position integer",
             [(source.name, position) for position, source in enumerate(settings.sources)],
         ),
         constant_model(
-            "source_priorities",
+            "work.source_priorities",
             "trait_name, source, priority integer",
             [
                 (name, source, len(ranked) - position)
@@ -62,12 +62,12 @@ def rule_models(settings: Settings) -> list[Model]:
             ],
         ),
         constant_model(
-            "relationship_rules",
+            "work.relationship_rules",
             "relationship_type, exclusive, primary_for",
             [(name, rule.exclusive, rule.primary_for) for name, rule in settings.relationship_types.items()],
         ),
         constant_model(
-            "event_weights",
+            "work.event_weights",
             "event_type, weight double",
             (_DEFAULT_WEIGHTS | settings.relationship_event_weights).items(),
         ),

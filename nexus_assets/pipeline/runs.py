@@ -127,7 +127,7 @@ def run_models(run: Run) -> list[Model]:
     snapshots = sorted({(each.feed.name, each.snapshot_at) for each in run.inputs.values() if each.snapshot_at})
     following = {one: other[1] for one, other in pairwise(snapshots) if one[0] == other[0]}
     inputs = constant_model(
-        "inputs",
+        "work.inputs",
         "input_key integer, source_name, feed, path, fingerprint, precedence integer, "
         "snapshot_at timestamp, next_snapshot_at timestamp",
         [
@@ -138,13 +138,16 @@ def run_models(run: Run) -> list[Model]:
             for precedence, (key, each) in enumerate(ranked)
         ],
     )
-    changed = constant_model("", "input_key integer", [(key,) for key in (*run.stale_inputs, *run.removed_inputs)])
     return [
         inputs,
-        replace(changed, name="scope.inputs"),
-        constant_model("this_run", "run_id integer, started_at timestamp", [(run.last.run_id + 1, run.started_at)]),
-        constant_model("overrides", ", ".join(COLUMNS), map(astuple, read_overrides(run.project))),
-        constant_model("fingerprints", "name, fingerprint", run.fingerprints.items()),
+        constant_model(
+            "scope.inputs", "input_key integer", [(key,) for key in (*run.stale_inputs, *run.removed_inputs)]
+        ),
+        constant_model(
+            "work.this_run", "run_id integer, started_at timestamp", [(run.last.run_id + 1, run.started_at)]
+        ),
+        constant_model("work.overrides", ", ".join(COLUMNS), map(astuple, read_overrides(run.project))),
+        constant_model("work.fingerprints", "name, fingerprint", run.fingerprints.items()),
     ]
 
 

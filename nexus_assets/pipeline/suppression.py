@@ -46,7 +46,7 @@ def with_suppression(project: Project, graph: dict[str, Model]) -> dict[str, Mod
     if suppressions is None:
         return graph
     listed = [(kind, each) for kind, hashes in suppressions.hashes.items() for each in hashes]
-    graph["work.suppressions"] = constant_model("suppressions", "kind, hash", listed)
+    graph["work.suppressions"] = constant_model("work.suppressions", "kind, hash", listed)
     graph |= erasure_models("judging", suppressions)
     for screened in erasure_models("screened", suppressions).values():
         table = screened.name.removeprefix("scratch.screened_")

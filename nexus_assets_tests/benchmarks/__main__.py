@@ -52,6 +52,19 @@ def life(root, plain):
     report("nexus export", nexus(root, "export", root / "exported"), base)
 
 
+def corrections(root, plain):
+    """A merge, a full refresh and an erasure, then builds of a project that has erased someone."""
+    scored = replace(plain, scoring=True)
+    apart(workload.write, root, scored)
+    base = report("first build", nexus(root, "build"))
+    report("nexus merge", nexus(root, "merge", questions.ONE, questions.OTHER))
+    report("full refresh", nexus(root, "build", "--full-refresh"), base, "the first")
+    report("nexus erase", nexus(root, "erase", questions.ONE, "--yes"), base, "the first")
+    apart(workload.write, root, scored, 1)
+    report("10,000 new events, after it", nexus(root, "build"))
+    report("full refresh, after it", nexus(root, "build", "--full-refresh"), base, "the first")
+
+
 def spill(root, plain):
     """A first build within `memory_limit: 2GB`."""
     apart(workload.write, root, plain)
@@ -146,7 +159,7 @@ def components(*_):
 if __name__ == "__main__":
     scenarios = {
         each.__name__: each
-        for each in (first, life, spill, batches, dirty, shapes, crowd, ways_in, demo, dbt, components)
+        for each in (first, life, corrections, spill, batches, dirty, shapes, crowd, ways_in, demo, dbt, components)
     }
     listing = "\n".join(f"  {name:12}{each.__doc__}" for name, each in scenarios.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
