@@ -20,7 +20,7 @@ create temp macro is_plain(text) as unicode(text) between 40 and 125 and unicode
 create temp macro trimmed(text) as
 case when is_plain(text) then text else regexp_replace(text, '^[\s\p{Z}\p{Cf}]+|[\s\p{Z}\p{Cf}]+$', '', 'g') end;
 
-create temp macro trait_name(written) as lower(replace(trimmed(written), ' ', '_'));
+create temp macro trait_name(written) as lower(replace(replace(trimmed(written), chr(160), '_'), ' ', '_'));
 
 create temp macro unquoted(text) as case when is_plain(text) then text else trim(text, '"'' ') end;
 

@@ -24,7 +24,7 @@ STANDARD_TRAIT_TYPES: dict[str, TraitType] = {
 
 def trait_name(written: str) -> str:
     """The one spelling of a trait's name. The `trait_name` SQL macro does the same to rows."""
-    return lower(written.strip()).replace(" ", "_")
+    return lower(written.strip()).replace("\xa0", "_").replace(" ", "_")
 
 
 class IdentifierRule(Section):

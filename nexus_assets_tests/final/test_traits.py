@@ -166,8 +166,10 @@ def test_primary_source_saw_the_entity_first(built):
     assert profile(built, "dated", "primary_source") == ("crm",)
 
 
-@pytest.mark.parametrize(("name", "column"), [("İndirim", "indirim"), ("ΠΟΣΟΣ", "ποσοσ")])
-def test_a_rule_finds_its_trait_in_any_alphabet(project, name, column):
+@pytest.mark.parametrize(
+    ("name", "column"), [("İndirim", "indirim"), ("ΠΟΣΟΣ", "ποσοσ"), ("Paid\xa0Seats", "paid_seats")]
+)
+def test_a_rule_finds_its_trait_however_it_is_spelled(project, name, column):
     project.configure(traits={name: {"type": "integer"}})
     project.put(trait("user_id:1", name, "1200"), trait("user_id:1", name, "many")).build()
     assert project.rows(f"select {quote(column)} from entities") == [(1200,)]
