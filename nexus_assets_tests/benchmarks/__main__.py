@@ -169,4 +169,4 @@ if __name__ == "__main__":
     for chosen in options.scenarios:
         print(f"{chosen}: {scenarios[chosen].__doc__}", flush=True)
         with TemporaryDirectory() as scratch:
-            scenarios[chosen](Path(scratch), Workload(events=options.events))
+            apart(scenarios[chosen], Path(scratch), Workload(events=options.events))
