@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.orchestration.specs import column_schema
 from nexus_assets.pipeline.lineage import Asset
 from nexus_assets.quoting import quote
+from nexus_assets.warehouse.describing import describe
 
 Metadata = dict[str, int | dg.TableSchema]
 
@@ -27,8 +28,7 @@ class Counter:
         model = asset.model
         shared: Metadata = {}
         if model.has_more_columns or not model.columns:
-            described = self._db.execute(f"describe {_table(model.name)}").fetchall()
-            shared["dagster/column_schema"] = column_schema(model, {name: kind for name, kind, *_ in described})
+            shared["dagster/column_schema"] = column_schema(model, describe(self._db, _table(model.name)))
 
         stored = {table.name: self._stored_rows(table.name) for table in asset.tables}
         if model.is_view and sum(stored.values()) > MAX_ROWS_UNDER_COUNTED_VIEW:

@@ -1,6 +1,7 @@
 """Working tables, in the in-memory database `scratch` that the reader of a feed empties afterwards."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Container
 from uuid import uuid4
 
 from duckdb import DuckDBPyConnection
@@ -14,11 +15,16 @@ def new_table(db: DuckDBPyConnection, select: str) -> str:
     return table
 
 
-def drop_tables(db: DuckDBPyConnection, unless_named_in: Sequence[str] = ()) -> None:
-    """Frees the tables that `new_table` made, except those that some queries still read."""
+def tables_in(select: str) -> list[str]:
+    """The tables from `new_table` that a query reads, without their database."""
+    return re.findall(r"read_[0-9a-f]{32}", select)
+
+
+def drop_tables(db: DuckDBPyConnection, keep: Container[str] = ()) -> None:
+    """Frees the tables that `new_table` made."""
     made = "select table_name from duckdb_tables() where database_name = 'scratch' and starts_with(table_name, 'read_')"
     for (name,) in db.execute(made).fetchall():
-        if not any(name in query for query in unless_named_in):
+        if name not in keep:
             db.execute(f"drop table scratch.{name}")
 
 

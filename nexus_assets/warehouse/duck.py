@@ -15,7 +15,8 @@ from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.scratch import drop_tables
 from nexus_assets.sources.shapes import LABELS
 from nexus_assets.warehouse.compression import create_compressed
-from nexus_assets.warehouse.engine import Row, select_repeats
+from nexus_assets.warehouse.describing import describe
+from nexus_assets.warehouse.engine import FOR_ONE_RUN, Row, select_repeats
 from nexus_assets.warehouse.formats import LASTING_TABLES
 from nexus_assets.warehouse.incoming import select_incoming
 from nexus_assets.warehouse.labels import plain_type, store_labels_as_text, with_labels, with_text_labels
@@ -26,7 +27,6 @@ from nexus_assets.warehouse.rewriting import rewrite
 # Clients on DuckDB 1.1 or later can open this storage version. A draft that crashes is thrown away, so needs no log.
 _FILE_OPTIONS = "storage_version 'v1.0.0', recovery_mode no_wal_writes"
 _ROWS_WORTH_A_CHECKPOINT = 500_000
-_FOR_ONE_RUN = ("scratch.", "scope.", "changes.", "incoming.")
 
 
 class DuckEngine:
@@ -41,7 +41,7 @@ class DuckEngine:
         self.db = duckdb.connect(config=_settings(project, draft.path.parent))
         self.db.execute("set enable_progress_bar = false; set global TimeZone = 'UTC'")
         self.db.execute(f"set file_search_path = {literal(str(project.root))}")
-        for name in _FOR_ONE_RUN:
+        for name in FOR_ONE_RUN:
             self.db.execute(f"attach ':memory:' as {name.removesuffix('.')}")
         install_macros(self.db, project.settings.phone_region)
         # These load while the old file is still being copied. PyArrow imports pandas on first use.
@@ -55,23 +55,24 @@ class DuckEngine:
 
     def columns(self, name: str) -> dict[str, str] | None:
         try:
-            described = self._describe(f"select * from {name}")
+            described = describe(self.db, f"select * from {name}")
         except duckdb.CatalogException:
             return None
-        return {column: plain_type(kind) for column, kind in described}
+        return {column: plain_type(kind) for column, kind in described.items()}
 
     def create_view(self, name: str, select: str) -> None:
         self.drop(name)
-        if not name.startswith(("work.", *_FOR_ONE_RUN)):
-            select = with_text_labels(select, [kind for _, kind in self._describe(select)])
+        if not name.startswith(("work.", *FOR_ONE_RUN)):
+            select = with_text_labels(select, describe(self.db, select).values())
         self.db.execute(f"create view {name} as {select}")
 
     def create_table(self, name: str, select: str) -> None:
-        if name.startswith(_FOR_ONE_RUN):
+        if name.startswith(FOR_ONE_RUN):
             self.db.execute(f"create or replace table {name} as {select}")
             return
         kept = LABELS if self._stores_labels and name.startswith("work.") else ()
-        columns = {column: kind if column in kept else plain_type(kind) for column, kind in self._describe(select)}
+        described = describe(self.db, select)
+        columns = {column: kind if column in kept else plain_type(kind) for column, kind in described.items()}
         [(count,)] = self.rows(f"""
             select coalesce(sum(estimated_size), 0) from duckdb_tables()
             where {literal(name)} in (table_name, schema_name || '.' || table_name)""")
@@ -152,9 +153,6 @@ class DuckEngine:
         """Deleted rows' space is reused only after a checkpoint. Without one, reading all again doubles the file."""
         if deleted_rows >= _ROWS_WORTH_A_CHECKPOINT:
             self.db.execute("checkpoint nexus")
-
-    def _describe(self, select: str) -> list[tuple[str, str]]:
-        return [(column, kind) for column, kind, *_ in self.rows(f"describe {select}")]
 
     def _attach(self) -> None:
         if write_ahead_log(self._draft.path).exists():

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 Row = tuple[Any, ...]
 
+FOR_ONE_RUN = ("scratch.", "scope.", "changes.", "incoming.")
+"""How the names of the tables that are never published begin."""
+
 SIGNPOST = "work.parquet_store"
 """A `nexus.duckdb` with this table holds only views, and the table says where their Parquet is."""
 

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.config.project import Project
 from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.reading import read_feed
-from nexus_assets.sources.scratch import drop_tables
+from nexus_assets.sources.scratch import drop_tables, tables_in
 from nexus_assets.sources.shapes import SHAPES, select_shape
 
 
@@ -18,10 +18,12 @@ def select_incoming(db: DuckDBPyConnection, project: Project, inputs: Mapping[in
     for key, each in inputs.items():
         feeds[each.feed.name][key] = each
     parts: dict[str, list[str]] = {shape: [] for shape in SHAPES}
+    still_read: set[str] = set()
     for batch in feeds.values():
         for shape, select in read_feed(db, project, batch).items():
             parts[shape].append(select)
-        drop_tables(db, unless_named_in=[select for selects in parts.values() for select in selects])
+            still_read.update(tables_in(select))
+        drop_tables(db, keep=still_read)
     return {
         shape: " union all ".join(selects) or f"select {select_shape(shape, {})} where false"
         for shape, selects in parts.items()

@@ -5,7 +5,7 @@ one kind of label share one type, in the files' rows and in the working tables. 
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping
 from typing import cast
 
 from duckdb import DuckDBPyConnection
@@ -13,6 +13,7 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.quoting import literals
 from nexus_assets.sources.shapes import LABELS, SHAPES
 from nexus_assets.warehouse.compression import create_compressed
+from nexus_assets.warehouse.describing import describe
 
 MOST_LABELS = 2_000
 """A kind with more values stays text, since each column's definition lists them all."""
@@ -55,7 +56,7 @@ def store_labels_as_text(db: DuckDBPyConnection, tables: Container[str]) -> None
     _convert(db, stored, dict.fromkeys(LABELS.values(), "VARCHAR"))
 
 
-def with_text_labels(select: str, types: Sequence[str]) -> str:
+def with_text_labels(select: str, types: Collection[str]) -> str:
     """A view's SELECT, with an empty branch whose types make its labels text.
 
     Casts would need a subquery, in which DuckDB 1.4 cannot read a stored WITH.
@@ -103,7 +104,7 @@ def _convert(db: DuckDBPyConnection, stored: _Stored, types: Mapping[str, str]) 
     # Altering a column keeps its compression, which would not suit text.
     texts = [place for place in outdated if types[LABELS[place[1]]] == "VARCHAR"]
     for table in dict(texts):
-        described = db.execute(f"describe work.{table}").fetchall()
-        columns = {column: "VARCHAR" if (table, column) in texts else kind for column, kind, *_ in described}
+        described = describe(db, f"work.{table}")
+        columns = {column: "VARCHAR" if (table, column) in texts else kind for column, kind in described.items()}
         create_compressed(db, "work.converted", columns, f"select * from work.{table}")
         db.execute(f"drop table work.{table}; alter table work.converted rename to {table}")

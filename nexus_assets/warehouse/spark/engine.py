@@ -18,7 +18,7 @@ from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError
 from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.shapes import SHAPES
-from nexus_assets.warehouse.engine import Row, select_repeats
+from nexus_assets.warehouse.engine import FOR_ONE_RUN, Row, select_repeats
 from nexus_assets.warehouse.publishing import Draft, attach_read_only
 from nexus_assets.warehouse.spark import store
 from nexus_assets.warehouse.spark.components import find_components
@@ -47,7 +47,6 @@ WRITTEN_OUT = (
 )
 """The views that are stored as Parquet too, for other tools. The rest cost more than most projects would gain."""
 
-_FOR_ONE_RUN = ("scratch.", "scope.", "changes.", "incoming.")
 _KEY = "BIGINT"
 
 
@@ -181,7 +180,7 @@ class SparkEngine:
         self._is_forgetting = True
 
     def publish(self) -> None:
-        for name in [name for name in self._draft.tables if name.startswith(_FOR_ONE_RUN)]:
+        for name in [name for name in self._draft.tables if name.startswith(FOR_ONE_RUN)]:
             self.drop(name)
         for name in self._draft.views.keys() & WRITTEN_OUT:
             self._write_out(name)

@@ -8,6 +8,7 @@ import duckdb
 
 from nexus_assets.config.project import Project
 from nexus_assets.quoting import literal, quote
+from nexus_assets.warehouse.describing import describe
 from nexus_assets.warehouse.engine import SIGNPOST, Engine
 from nexus_assets.warehouse.labels import plain_type
 from nexus_assets.warehouse.spark.datatypes import select_outward
@@ -51,8 +52,7 @@ def _take_tables(db: duckdb.DuckDBPyConnection, store: Path, version: Version) -
     for schema, table in db.execute("select schema_name, table_name from duckdb_tables()").fetchall():
         if (name := table_name(f"{schema}.{table}")) != SIGNPOST:
             source = f"{quote(schema)}.{quote(table)}"
-            described = db.execute(f"describe {source}").fetchall()
-            columns = {column: plain_type(kind) for column, kind, *_ in described}
+            columns = {column: plain_type(kind) for column, kind in describe(db, source).items()}
             version.tables[name] = Table(new_folder(name), columns)
             folder = literal(str(store / version.tables[name].folder))
             db.execute(

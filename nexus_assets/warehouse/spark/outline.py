@@ -4,6 +4,7 @@ import duckdb
 
 from nexus_assets.config.project import Project
 from nexus_assets.quoting import literal, quote
+from nexus_assets.warehouse.describing import describe
 from nexus_assets.warehouse.spark.datatypes import Columns
 from nexus_assets.warehouse.spark.results import declared
 from nexus_assets.warehouse.spark.store import Version
@@ -56,7 +57,7 @@ class Outline:
     def columns_of(self, select: str) -> dict[str, str]:
         """The columns of a table made from a query: no name repeats, and a bare null is an integer."""
         self.db.execute(f"create or replace temp table outlined as select * from (\n{select}\n) limit 0")
-        return {column: kind for column, kind, *_ in self.db.execute("describe temp.outlined").fetchall()}
+        return describe(self.db, "temp.outlined")
 
     def reads_tables(self, select: str) -> bool:
         """Whether a query needs anything of the warehouse. If not, DuckDB can run it here."""
