@@ -9,8 +9,8 @@ import yaml
 
 from nexus_assets.config.project import load_project
 from nexus_assets.drafting.folder import BUILT
+from nexus_assets.engines.access import open_results
 from nexus_assets.pipeline.build import build
-from nexus_assets.warehouse.access import open_results
 
 HEADERS = {
     "events": "event_id occurred_at event_name event_type value",

@@ -8,8 +8,8 @@ import nexus_assets
 PACKAGE = Path(nexus_assets.__file__).parent
 # Each part may import only those before it.
 ORDER = [
-    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "config", "sources", "resolution"),
-    *("warehouse", "pipeline", "drafting", "api", "explorer", "orchestration", "definitions", "cli", "__init__"),
+    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "config", "sources", "identity"),
+    *("engines", "pipeline", "drafting", "api", "explorer", "orchestration", "definitions", "cli", "__init__"),
 ]
 
 

@@ -24,7 +24,7 @@ create temp macro trait_name(written) as lower(replace(replace(trimmed(written),
 
 create temp macro unquoted(text) as case when is_plain(text) then text else trim(text, '"'' ') end;
 
--- clean_value and the parse_ functions are Python, in nexus_assets/resolution/normalizing.py.
+-- clean_value and the parse_ functions are Python, in nexus_assets/identity/normalizing.py.
 create temp macro cleaned(text) as
 case when is_plain(text) and not ends_with(text, '.0') then text else clean_value(text) end;
 

@@ -11,8 +11,8 @@ from nexus_assets.config import section
 from nexus_assets.config.project import Project
 from nexus_assets.config.settings import Normalizer
 from nexus_assets.errors import NexusError, suggestion
+from nexus_assets.identity.normalizing import clean_value, normalize_value, normalize_values
 from nexus_assets.quoting import literal, literals
-from nexus_assets.resolution.normalizing import clean_value, normalize_value, normalize_values
 
 _ENTITY_ID = re.compile(r".+_[0-9a-f]{32}")
 # Unless its type is given, an address does not name its domain, nor an id the phone number in its digits.

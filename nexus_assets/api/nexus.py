@@ -16,8 +16,8 @@ from nexus_assets.api.naming import entities_by_key
 from nexus_assets.api.profiles import Profile, When, read_profile, utc_time
 from nexus_assets.api.timeline import Event, read_events
 from nexus_assets.config.project import Project, load_project
+from nexus_assets.engines.access import open_results
 from nexus_assets.errors import NexusError
-from nexus_assets.warehouse.access import open_results
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,10 +5,10 @@ import time
 import click
 
 from nexus_assets.config.project import Project, load_project
+from nexus_assets.engines.access import open_results
 from nexus_assets.pipeline import build as pipeline
 from nexus_assets.pipeline.execution import Step
 from nexus_assets.pipeline.summary import summarize
-from nexus_assets.warehouse.access import open_results
 
 
 @click.command()

@@ -5,10 +5,10 @@ import click
 from nexus_assets.api.finding import Match, find, find_all
 from nexus_assets.cli.build import build_with_progress, warn
 from nexus_assets.config.project import Project, load_project
+from nexus_assets.engines.access import open_results
+from nexus_assets.engines.publishing import writer_lock
 from nexus_assets.errors import NexusError
-from nexus_assets.resolution.overrides import Override, add_override
-from nexus_assets.warehouse.access import open_results
-from nexus_assets.warehouse.publishing import writer_lock
+from nexus_assets.identity.overrides import Override, add_override
 
 _note = click.option("--note", default="", help="Why, for whoever reads overrides.csv or runs `nexus explain`.")
 

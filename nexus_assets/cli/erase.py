@@ -8,12 +8,12 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.api.finding import find, find_all
 from nexus_assets.cli.build import build_with_progress, warn
 from nexus_assets.config.project import Project, load_project
+from nexus_assets.engines.access import open_results
+from nexus_assets.engines.publishing import writer_lock
 from nexus_assets.errors import NexusError
+from nexus_assets.identity.normalizing import normalize_values
+from nexus_assets.identity.overrides import Identifier
 from nexus_assets.pipeline.erasure import Erasure, Subject, plan_erasure, record_erasure
-from nexus_assets.resolution.normalizing import normalize_values
-from nexus_assets.resolution.overrides import Identifier
-from nexus_assets.warehouse.access import open_results
-from nexus_assets.warehouse.publishing import writer_lock
 
 _MOST_SHOWN = 20
 

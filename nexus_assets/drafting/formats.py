@@ -4,9 +4,9 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from nexus_assets.sources.batches import File
 from nexus_assets.sources.connectors.gmail import MBOX_SEPARATOR
 from nexus_assets.sources.connectors.streams import is_json, opened
+from nexus_assets.sources.formats.batches import File
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
 _BY_ENDING = {".mbox": "gmail", ".ics": "google_calendar"}

@@ -10,9 +10,9 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal, literals, quote
-from nexus_assets.sources.batches import FileOptions
-from nexus_assets.sources.files import read_text
-from nexus_assets.sources.values import AMBIGUOUS_NUMBER, digits_sql, number_sql, time_sql
+from nexus_assets.sources.formats.batches import FileOptions
+from nexus_assets.sources.formats.files import read_text
+from nexus_assets.sources.mapping.values import AMBIGUOUS_NUMBER, digits_sql, number_sql, time_sql
 from nexus_assets.vocabulary import PLACEHOLDERS
 
 SAMPLE_SIZE = 500

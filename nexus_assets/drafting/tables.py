@@ -5,8 +5,8 @@ import re
 from nexus_assets.config.sources import SourceTable
 from nexus_assets.drafting.headers import read_header
 from nexus_assets.drafting.samples import Sample
-from nexus_assets.sources.batches import fold
-from nexus_assets.sources.tables import REQUIRED, table_columns
+from nexus_assets.sources.formats.batches import fold
+from nexus_assets.sources.mapping.tables import REQUIRED, table_columns
 
 _TYPE_COLUMNS = frozenset(map(fold, ["entity_type", "entity_a_type", "entity_b_type"]))
 

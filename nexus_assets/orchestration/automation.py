@@ -8,13 +8,13 @@ from time import time
 import dagster as dg
 
 from nexus_assets.config.project import Project, load_project
+from nexus_assets.engines.publishing import is_being_built
 from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import file_state, fingerprint
 from nexus_assets.orchestration.assets import ALL_TYPES_TAG
 from nexus_assets.orchestration.console import without_values
 from nexus_assets.pipeline.user_models import watched_model_files
 from nexus_assets.sources.feeds import watched_files
-from nexus_assets.warehouse.publishing import is_being_built
 
 TICK_SECONDS = 5
 LONGEST_WAIT_SECONDS = 300

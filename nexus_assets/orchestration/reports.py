@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import dagster as dg
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.access import open_results
 from nexus_assets.orchestration.counts import Counter
 from nexus_assets.orchestration.specs import WARNING_CHECK, asset_key, check_specs
 from nexus_assets.pipeline.build import Outcome
 from nexus_assets.pipeline.checks import CheckError
 from nexus_assets.pipeline.lineage import Asset
 from nexus_assets.pipeline.summary import summarize
-from nexus_assets.warehouse.access import open_results
 
 Event = dg.MaterializeResult[None] | dg.AssetMaterialization | dg.AssetCheckResult | dg.AssetCheckEvaluation
 

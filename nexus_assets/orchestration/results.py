@@ -8,8 +8,8 @@ from dagster_duckdb import DuckDBResource
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.config.project import load_project
+from nexus_assets.engines.access import open_results
 from nexus_assets.quoting import quote
-from nexus_assets.warehouse.access import open_results
 
 
 class NexusResults(DuckDBResource):

@@ -81,7 +81,7 @@ def _table_type(model: Model) -> str:
 
 
 def _file_type(root: Path, path: str, feed: Feed | None = None) -> str:
-    from nexus_assets.sources import batches, documents, files, parquet, workbooks
+    from nexus_assets.sources.formats import batches, documents, files, parquet, workbooks
 
     reader = files.reader_of(batches.File(0, path, root / path))
     if reader is documents.open_documents:

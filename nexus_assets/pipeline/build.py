@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 import duckdb
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.access import is_built, needs_repair, open_engine, open_results
+from nexus_assets.engines.formats import migrate
+from nexus_assets.engines.publishing import Notify, writer_lock
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.pipeline.execution import Step, execute
 from nexus_assets.pipeline.graph import Graph
@@ -14,9 +17,6 @@ from nexus_assets.pipeline.manifest import Manifest, read_manifest
 from nexus_assets.pipeline.runs import Run, plan_run
 from nexus_assets.pipeline.suppression import MoreInputsNeededError
 from nexus_assets.pipeline.unmatched import unmatched_names
-from nexus_assets.warehouse.access import is_built, needs_repair, open_engine, open_results
-from nexus_assets.warehouse.formats import migrate
-from nexus_assets.warehouse.publishing import Notify, writer_lock
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.pipeline.artifacts import Artifact, source_artifacts, table_artifacts
 from nexus_assets.pipeline.model import Model
 from nexus_assets.pipeline.rule_tables import select_rows, text_list
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run
@@ -65,7 +65,7 @@ def _write(model: Model, engine: Engine, run: "Run") -> None:
 
 
 def _ensure_table(model: Model, engine: Engine) -> None:
-    from nexus_assets.warehouse.duck import DuckEngine
+    from nexus_assets.engines.duckdb.engine import DuckEngine
 
     if isinstance(engine, DuckEngine):
         engine.db.execute("create schema if not exists catalog")

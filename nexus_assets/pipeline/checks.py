@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
 from nexus_assets.pipeline.model import Model
-from nexus_assets.warehouse.engine import Engine
 
 CheckName = Literal["schema", "unique", "references"]
 

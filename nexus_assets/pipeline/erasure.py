@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.config.project import Project
+from nexus_assets.identity.overrides import Identifier, remove_overrides
+from nexus_assets.identity.suppressions import Suppressions, new_suppressions, read_suppressions, write_suppressions
 from nexus_assets.pipeline.rule_tables import select_rows
 from nexus_assets.pipeline.suppression import erasure_models
-from nexus_assets.resolution.overrides import Identifier, remove_overrides
-from nexus_assets.resolution.suppressions import Suppressions, new_suppressions, read_suppressions, write_suppressions
 from nexus_assets.sources.feeds import list_inputs, matching_files
 
 Subject = tuple[str | None, int | None]

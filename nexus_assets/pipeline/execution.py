@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import duckdb
 
+from nexus_assets.engines.protocol import Engine, EngineError
 from nexus_assets.errors import NexusError
 from nexus_assets.pipeline.graph import build_order, inputs, model_behind, reads
 from nexus_assets.pipeline.materializing import Materializer
 from nexus_assets.pipeline.model import Model
 from nexus_assets.pipeline.rule_tables import select_rows
 from nexus_assets.pipeline.runs import Run, run_models
-from nexus_assets.warehouse.engine import Engine, EngineError
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from nexus_assets.warehouse.access import format_version
-from nexus_assets.warehouse.formats import FORMAT_VERSION
+from nexus_assets.engines.access import format_version
+from nexus_assets.engines.formats import FORMAT_VERSION
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.pipeline.checks import check_model
 from nexus_assets.pipeline.graph import inputs, reads
 from nexus_assets.pipeline.model import Model
 from nexus_assets.pipeline.runs import Run
 from nexus_assets.pipeline.templates import render
 from nexus_assets.quoting import quote
-from nexus_assets.warehouse.engine import Engine
 
 _ALL_ROWS, _NO_ROWS = "true", "false"
 
@@ -47,10 +47,10 @@ class Materializer:
             engine.create_repeats(model.name, select)
         elif model.then == "components":
             engine.create_components(model.name, select)
-        elif model.then == "judge_links":
-            from nexus_assets.resolution.refusals import VERDICTS, judge_links
+        elif model.then == "apply_guards":
+            from nexus_assets.identity.guards import DECISIONS, apply_guards
 
-            engine.create_by_component(model.name, select, judge_links, VERDICTS)
+            engine.create_by_component(model.name, select, apply_guards, DECISIONS)
         elif not model.is_stored or self.run.last.run_id == 0 or engine.columns(model.name) is None:
             engine.create_table(model.name, select)
         elif model.has_more_columns and self._columns_of(select) != engine.columns(model.name):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.fingerprints import fingerprint
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from nexus_assets import vocabulary
 from nexus_assets.config.settings import Settings
+from nexus_assets.identity.rules import identifier_rules
 from nexus_assets.pipeline.model import Model
 from nexus_assets.quoting import Scalar, literal, literals
-from nexus_assets.resolution.rules import identifier_rules
 
 _DEFAULT_WEIGHTS = {"meeting": 3.0, "calendar_event": 3.0}
 _MICROSECONDS_A_DAY = 86_400_000_000

@@ -8,17 +8,17 @@ from itertools import count, pairwise
 from pathlib import Path
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.formats import FORMAT_VERSION
 from nexus_assets.fingerprints import fingerprint
+from nexus_assets.identity.overrides import COLUMNS, read_overrides
+from nexus_assets.identity.rules import identifier_rules
 from nexus_assets.packaged import packaged
 from nexus_assets.pipeline.graph import Graph, load_graph
 from nexus_assets.pipeline.manifest import Manifest
 from nexus_assets.pipeline.model import Model
 from nexus_assets.pipeline.rule_tables import constant_model, rule_models, rule_variables, text_list
 from nexus_assets.quoting import literal
-from nexus_assets.resolution.overrides import COLUMNS, read_overrides
-from nexus_assets.resolution.rules import identifier_rules
 from nexus_assets.sources.feeds import Input, list_inputs, path_order
-from nexus_assets.warehouse.formats import FORMAT_VERSION
 
 # Past both of these, finding out what the changed files touch costs more than working everything out again.
 _FULL_BUILD_BYTES = 20_000_000
@@ -63,7 +63,7 @@ class Run:
         """The scopes that hold everything, and so are neither built nor tested against."""
         scopes = {name for name in self.graph if name.startswith("scope.")} if self.is_full else set()
         if self.left_out_types:
-            scopes -= {"scope.identifiers", "scope.region"}
+            scopes -= {"scope.identifiers", "scope.affected"}
         if self.has_unread_inputs:
             scopes.discard("scope.inputs")
         return frozenset(scopes)
@@ -192,5 +192,5 @@ def _code() -> str:
     """Everything in Nexus that decides what is stored."""
     package = packaged("sources").parent
     files = [*packaged("sql").rglob("*.sql"), package / "vocabulary.py"]
-    files += [file for part in ("sources", "resolution", "pipeline") for file in (package / part).rglob("*.py")]
+    files += [file for part in ("sources", "identity", "pipeline") for file in (package / part).rglob("*.py")]
     return fingerprint([file.read_bytes() for file in sorted(files)])

@@ -6,13 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.protocol import Engine
+from nexus_assets.identity.overrides import remove_overrides
+from nexus_assets.identity.suppressions import Suppressions, read_suppressions
 from nexus_assets.pipeline.model import Model
 from nexus_assets.pipeline.rule_tables import constant_model
 from nexus_assets.pipeline.sql_files import packaged_models
 from nexus_assets.pipeline.templates import tables_named
-from nexus_assets.resolution.overrides import remove_overrides
-from nexus_assets.resolution.suppressions import Suppressions, read_suppressions
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run

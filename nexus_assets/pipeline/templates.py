@@ -5,7 +5,9 @@ from collections.abc import Container, Mapping
 from functools import cache
 from string import Template
 
-_SCOPE_TEST = re.compile(r"(?:\b[\w.]++|\([\w, ]++\))\s+in\s+\(select [\w, ]+ from (scope\.\w+)\)")
+_SCOPE_TEST = re.compile(r"in_scope\(([\w., ]+), (scope\.\w+)\)")
+_KEYS = {"events": "event_id", "records": "record_key", "inputs": "input_key", "pairs": "a_key, b_key"}
+_KEYS |= {"entities": "entity_key", "owners": "entity_key", "entity_ids": "entity_id"}
 _TABLE = re.compile(r"\b(?:from|join)\s+([a-z_]+(?:\.\w+)?)")
 _ALIASED_VIEW = re.compile(r"\bfrom (work\.\w+) as")
 _STEP = re.compile(r"\b(\w++) as (?:not materialized |materialized )?\(")
@@ -17,7 +19,13 @@ def widen(sql: str, unlimited: Container[str]) -> str:
     """Drop the tests against scopes that hold everything."""
     if "scope." not in sql:
         return sql
-    widened = _SCOPE_TEST.sub(lambda test: "true" if test[1] in unlimited else test[0], sql)
+
+    def written_out(test: re.Match[str]) -> str:
+        key = _KEYS.get(test[2].removeprefix("scope."), "identifier_key")
+        tested = f"({test[1]})" if "," in key else test[1]
+        return "true" if test[2] in unlimited else f"{tested} in (select {key} from {test[2]})"
+
+    widened = _SCOPE_TEST.sub(written_out, sql)
     return widened.replace("true or true", "true")
 
 

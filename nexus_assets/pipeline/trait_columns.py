@@ -3,10 +3,10 @@
 from collections.abc import Container, Mapping
 from typing import TYPE_CHECKING
 
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
 from nexus_assets.pipeline.model import Model
 from nexus_assets.quoting import literal, quote
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from nexus_assets.config.settings import Settings
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import suggestion
-from nexus_assets.warehouse.engine import Engine
 
 _MOST_NAMES = 5_000
 

@@ -9,15 +9,15 @@ from nexus_assets.config.project import Project
 from nexus_assets.config.sources import Source, SourceTable
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
-from nexus_assets.sources.batches import Batch, FileOptions, files_at
-from nexus_assets.sources.conversion import Converter
 from nexus_assets.sources.feeds import Input
-from nexus_assets.sources.files import cause_of, open_files
-from nexus_assets.sources.mappings import read_mapping
-from nexus_assets.sources.queries import open_dbt, open_sql
-from nexus_assets.sources.switches import apply_switches, is_wanted
-from nexus_assets.sources.tables import REQUIRED, read_table, table_columns
-from nexus_assets.sources.traits import settle_traits
+from nexus_assets.sources.formats.batches import Batch, FileOptions, files_at
+from nexus_assets.sources.formats.files import cause_of, open_files
+from nexus_assets.sources.formats.queries import open_dbt, open_sql
+from nexus_assets.sources.mapping.conversion import Converter
+from nexus_assets.sources.mapping.mappings import read_mapping
+from nexus_assets.sources.mapping.switches import apply_switches, is_wanted
+from nexus_assets.sources.mapping.tables import REQUIRED, read_table, table_columns
+from nexus_assets.sources.mapping.traits import settle_traits
 
 
 def read_feed(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Input]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from splink import DuckDBAPI
 from splink.clustering import cluster_pairwise_predictions_at_threshold
 from splink.internals.exceptions import SplinkException
 
-from nexus_assets.resolution.components import components
+from nexus_assets.identity.components import components
 
 PATIENCE_SECONDS = 30
 

@@ -5,6 +5,7 @@ import dagster as dg
 import pytest
 
 from nexus_assets.config.project import load_project
+from nexus_assets.engines.access import open_results
 from nexus_assets.errors import NexusError
 from nexus_assets.orchestration import counts
 from nexus_assets.orchestration.console import without_values
@@ -12,7 +13,6 @@ from nexus_assets.orchestration.loading import load_definitions
 from nexus_assets.pipeline import runs
 from nexus_assets.pipeline.graph import load_graph
 from nexus_assets.pipeline.lineage import lineage
-from nexus_assets.warehouse.access import open_results
 from nexus_assets_tests.projects import Folder, record
 
 

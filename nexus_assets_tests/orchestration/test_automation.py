@@ -4,8 +4,8 @@ import dagster as dg
 import pytest
 
 from nexus_assets.config.project import load_project
+from nexus_assets.engines.publishing import writer_lock
 from nexus_assets.orchestration import automation
-from nexus_assets.warehouse.publishing import writer_lock
 from nexus_assets_tests.projects import record
 
 

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from nexus_assets.errors import NexusError
-from nexus_assets.sources.files import read_text
+from nexus_assets.sources.formats.files import read_text
 
 PEOPLE = """
 mappings:

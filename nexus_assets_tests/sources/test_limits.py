@@ -20,6 +20,6 @@ def test_a_header_is_found_under_49_rows_and_no_more(folder):
 def test_a_json_document_past_the_limit_is_refused(folder, monkeypatch):
     folder.write("people.json", json.dumps({"Id": 1, "Notes": "x" * 40_000_000}))
     assert folder.read(PEOPLE).identifiers() == ["1"]
-    monkeypatch.setattr("nexus_assets.sources.documents.MAX_DOCUMENT_BYTES", 16_000_000)
+    monkeypatch.setattr("nexus_assets.sources.formats.documents.MAX_DOCUMENT_BYTES", 16_000_000)
     with pytest.raises(NexusError, match=r"people\.json.*exceeded"):
         folder.read(PEOPLE)

@@ -6,7 +6,7 @@ import pytest
 
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literals
-from nexus_assets.sources.values import number_sql, time_sql
+from nexus_assets.sources.mapping.values import number_sql, time_sql
 
 TIMES = {
     "2024-01-02T15:00:00.000+0000": "2024-01-02 15:00:00",

@@ -3,7 +3,7 @@ creates: table entities
 about: One row per real thing, with a column for every trait that any source or model gives.
 grain: entity
 key: [entity_id]
-replaces: entity_id in (select entity_id from scope.entities)
+replaces: in_scope(entity_id, scope.entity_ids)
 has_more_columns: true
 columns:
   entity_id: varchar, The lasting id.
@@ -37,13 +37,13 @@ columns:
 with chosen as not materialized (
     select entity_key, entity_id, entity_type, first_seen_at, last_seen_at
     from work.live_entities
-    where entity_key in (select entity_key from scope.entities)
+    where in_scope(entity_key, scope.entities)
 ),
 
 members as not materialized (
     select entity_key, identifier_key, last_seen_at
     from work.identifier_entities
-    where entity_key in (select entity_key from scope.entities)
+    where in_scope(entity_key, scope.entities)
 ),
 
 computed as (
@@ -58,7 +58,7 @@ trait_values as (
     select entity_key, trait_name, trait_value
     from work.winning_traits
     anti join computed using (entity_key, trait_name)
-    where entity_key in (select entity_key from scope.entities)
+    where in_scope(entity_key, scope.entities)
 ),
 
 traits as (

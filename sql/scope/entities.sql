@@ -1,19 +1,7 @@
 /*
 creates: table scope.entities
-about: The entities whose row may have changed.
-grain: entity key and id
+about: The keys of the entities whose row may have changed.
+grain: entity
 */
-select entity_key, entity_id
-from changes.live_entities
-
-union
-
-select entity_key, entity_id
-from work.live_entities
-semi join scope.region on live_entities.entity_key = region.identifier_key
-
-union
-
-select entity_key, entity_id
-from work.live_entities
-semi join changes.computed_traits using (entity_id)
+select entity_key
+from scope.changed_entities

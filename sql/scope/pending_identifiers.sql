@@ -11,4 +11,4 @@ select identifier_key, entity_type
 from work.identifiers
 where
     entity_type in ($left_out_types)
-    and identifier_key in (select identifier_key from scope.changed_identifiers)
+    and in_scope(identifier_key, scope.changed_identifiers)

@@ -6,13 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from nexus_assets.config.settings import Settings, TraitType
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.pipeline.model import Model
 from nexus_assets.pipeline.rule_tables import select_rows
 from nexus_assets.pipeline.user_models.listed import as_text, as_time, listed_models, refuse_bad_rows
 from nexus_assets.quoting import literal
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
 from nexus_assets.pipeline.model import Model
 from nexus_assets.pipeline.user_models.freshness import Needs
 from nexus_assets.pipeline.user_models.python_models import parse_function, run_function
 from nexus_assets.pipeline.user_models.sql_models import parse_select
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run
@@ -97,7 +97,7 @@ def _run_select(file: ModelFile, engine: Engine) -> None:
     try:
         engine.create_table(file.name, file.code)
     except duckdb.Error as error:
-        from nexus_assets.sources.files import cause_of
+        from nexus_assets.sources.formats.files import cause_of
 
         # What wraps the SELECT adds no line before it, so DuckDB's line is the file's.
         line = re.search(r"\n\nLINE (\d+):", str(error))

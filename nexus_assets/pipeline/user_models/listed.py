@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.pipeline.model import Column, Model
-from nexus_assets.warehouse.engine import Engine
 
 
 def listed_models(

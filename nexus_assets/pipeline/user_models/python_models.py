@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
 from nexus_assets.pipeline.user_models.freshness import Needs
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -11,7 +11,7 @@ import duckdb
 from nexus_assets.errors import NexusError
 from nexus_assets.pipeline.user_models.freshness import Needs
 from nexus_assets.quoting import literal
-from nexus_assets.sources.expressions import without_semicolon
+from nexus_assets.sources.mapping.expressions import without_semicolon
 
 Node = dict[str, Any]
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from nexus_assets.config.settings import Settings, trait_name
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.pipeline.model import Model
@@ -14,7 +15,6 @@ from nexus_assets.pipeline.rule_tables import select_rows
 from nexus_assets.pipeline.trait_columns import free_name
 from nexus_assets.pipeline.user_models.listed import as_text, as_time, listed_models, refuse_bad_rows
 from nexus_assets.quoting import literal, quote
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.config.project import Project
-from nexus_assets.sources.batches import files_at
 from nexus_assets.sources.connectors.conversations import conversation_rows, stage_conversations
 from nexus_assets.sources.connectors.gmail import read_messages
 from nexus_assets.sources.connectors.segment import read_calls
 from nexus_assets.sources.feeds import Input
+from nexus_assets.sources.formats.batches import files_at
 
 
 def read_connector(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Input]) -> dict[str, str]:

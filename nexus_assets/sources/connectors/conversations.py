@@ -13,9 +13,9 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.config.settings import Settings
 from nexus_assets.config.sources import Source
 from nexus_assets.quoting import literals
-from nexus_assets.sources.batches import File
 from nexus_assets.sources.connectors.rows import select, select_memberships, select_rejections
 from nexus_assets.sources.connectors.streams import BATCH_SIZE, Rejection, as_json, opened
+from nexus_assets.sources.formats.batches import File
 from nexus_assets.sources.scratch import new_table
 from nexus_assets.vocabulary import FREE_MAIL_DOMAINS, SOCIAL_DOMAINS
 

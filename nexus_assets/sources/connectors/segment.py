@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.config.sources import Source
-from nexus_assets.sources.batches import File
 from nexus_assets.sources.connectors.rows import select, select_memberships, select_rejections
 from nexus_assets.sources.connectors.segment_calls import stage_calls
+from nexus_assets.sources.formats.batches import File
+from nexus_assets.sources.mapping.values import text_sql
 from nexus_assets.sources.scratch import new_table
-from nexus_assets.sources.values import text_sql
 
 _UUID = "'[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}'"
 

@@ -8,7 +8,6 @@ import duckdb
 from nexus_assets.config.sources import Source
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal, literals
-from nexus_assets.sources.batches import File, key_sql, paths_sql
 from nexus_assets.sources.connectors.streams import (
     BATCH_SIZE,
     EXCERPT_LENGTH,
@@ -18,9 +17,10 @@ from nexus_assets.sources.connectors.streams import (
     needs_decoding,
     opened,
 )
-from nexus_assets.sources.files import cause_of
+from nexus_assets.sources.formats.batches import File, key_sql, paths_sql
+from nexus_assets.sources.formats.files import cause_of
+from nexus_assets.sources.mapping.values import text_sql, time_sql
 from nexus_assets.sources.scratch import new_table
-from nexus_assets.sources.values import text_sql, time_sql
 
 CALL_TYPES = ("identify", "track", "page", "screen", "group", "alias")
 CLICK_IDS = ("gclid", "gbraid", "wbraid", "fbclid", "msclkid", "ttclid", "li_fat_id", "twclid")

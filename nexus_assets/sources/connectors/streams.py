@@ -11,7 +11,7 @@ from itertools import chain, dropwhile
 from typing import Any
 
 from nexus_assets.errors import NexusError
-from nexus_assets.sources.batches import File
+from nexus_assets.sources.formats.batches import File
 
 BATCH_SIZE = 2_000
 EXCERPT_LENGTH = 200

@@ -7,4 +7,4 @@ then: repeats
 */
 select bucket(event_id) as bucket
 from work.event_rows
-where event_id in (select event_id from scope.events)
+where in_scope(event_id, scope.events)

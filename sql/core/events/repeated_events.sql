@@ -4,7 +4,7 @@ asset: events
 about: The newest version of each event that was delivered more than once.
 grain: repeated event
 key: [event_id]
-replaces: event_id in (select event_id from scope.events)
+replaces: in_scope(event_id, scope.events)
 */
 select
     deliveries.event_id,
@@ -18,7 +18,7 @@ select
 from work.event_rows as deliveries
 semi join scratch.repeated_event_buckets as repeated on bucket(deliveries.event_id) = repeated.bucket
 inner join work.inputs using (input_key)
-where deliveries.event_id in (select event_id from scope.events)
+where in_scope(deliveries.event_id, scope.events)
 qualify count(*) over (partition by deliveries.event_id) > 1 and row_number() over (
     partition by deliveries.event_id
     order by

@@ -4,7 +4,7 @@ about: >
   Which files name the events and records that erased entities have a part in. Such an event or record is judged
   on all its rows, so its files are always read together.
 grain: file and event or record
-replaces: input_key in (select input_key from scope.inputs)
+replaces: in_scope(input_key, scope.inputs)
 */
 select input_key, hash
 from scratch.subjects

@@ -6,13 +6,13 @@ grain: identifier
 with kept as (
     select identifier_key from scratch.known_identifiers
     union all
-    select identifier_key from work.identifier_rows where input_key in (select input_key from scope.inputs)
+    select identifier_key from work.identifier_rows where in_scope(input_key, scope.inputs)
     union all
-    select identifier_key from work.trait_rows where input_key in (select input_key from scope.inputs)
+    select identifier_key from work.trait_rows where in_scope(input_key, scope.inputs)
     union all
-    select a_identifier_key from work.declaration_rows where input_key in (select input_key from scope.inputs)
+    select a_identifier_key from work.declaration_rows where in_scope(input_key, scope.inputs)
     union all
-    select b_identifier_key from work.declaration_rows where input_key in (select input_key from scope.inputs)
+    select b_identifier_key from work.declaration_rows where in_scope(input_key, scope.inputs)
 )
 
 select *

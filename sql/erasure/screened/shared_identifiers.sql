@@ -3,13 +3,13 @@ creates: table scratch.screened_shared_identifiers
 about: An identifier stays shared when one of its crowd is erased, or the rest would merge. The erased one still counts.
 grain: shared identifier
 */
-with thinned as (
+with once_shared as (
     select identifier_key
     from work.kept_shared
     anti join scratch.unscreened_shared_identifiers using (identifier_key)
     inner join work.identifiers as kept using (identifier_key)
     where
-        identifier_key in (select identifier_key from scope.identifiers)
+        in_scope(identifier_key, scope.identifiers)
         and kept.strength != 'key'
         and not kept.is_allowed
 ),
@@ -20,17 +20,17 @@ neighbours as (
     select anchor_key, identifier_key from work.record_links
 ),
 
-crowds as (
-    select thinned.identifier_key, others.identifier_type as linked_type, count(*) as linked_count
-    from thinned
-    inner join neighbours on thinned.identifier_key = neighbours.identifier_key
+link_counts as (
+    select once_shared.identifier_key, others.identifier_type as linked_type, count(*) as linked_count
+    from once_shared
+    inner join neighbours on once_shared.identifier_key = neighbours.identifier_key
     inner join work.identifiers as others on neighbours.neighbour_key = others.identifier_key
     group by all
 ),
 
 largest as (
     select identifier_key, linked_type, linked_count
-    from crowds
+    from link_counts
     qualify row_number() over (partition by identifier_key order by linked_count desc, linked_type asc) = 1
 )
 

@@ -6,7 +6,7 @@ about: >
   interaction, so a newer event elsewhere ages it by one multiplication instead of a new sum.
 grain: related pair with an interaction
 key: [a_key, b_key]
-replaces: (a_key, b_key) in (select a_key, b_key from scope.pairs)
+replaces: in_scope(a_key, b_key, scope.pairs)
 */
 with pairs as (
     select distinct a_key, b_key
@@ -15,7 +15,7 @@ with pairs as (
         $is_scoring
         and exists (select 1 from work.identifier_rows where identifier_rows.event_id is not null)
         and a_key != b_key
-        and (a_key, b_key) in (select a_key, b_key from scope.pairs)
+        and in_scope(a_key, b_key, scope.pairs)
 ),
 
 activity as (

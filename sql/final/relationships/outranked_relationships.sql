@@ -4,7 +4,7 @@ asset: relationships
 about: Active relationships that are not their owner's strongest of the type, by score and then recency.
 grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
-replaces: owner_key in (select entity_key from scope.owners)
+replaces: in_scope(owner_key, scope.owners)
 */
 with active as (
     select
@@ -24,7 +24,7 @@ with active as (
 ),
 
 owned as (
-    select * from active where owner_key in (select entity_key from scope.owners)
+    select * from active where in_scope(owner_key, scope.owners)
 ),
 
 contests as (

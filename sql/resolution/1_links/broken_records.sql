@@ -6,7 +6,7 @@ about: >
   Those are several entities, such as a message's recipients, so they link nothing.
 grain: record
 key: [record_key]
-replaces: record_key in (select record_key from scope.records)
+replaces: in_scope(record_key, scope.records)
 */
 with repeated_types as (
     select mentions.record_key
@@ -15,7 +15,7 @@ with repeated_types as (
     where
         mentions.is_implied
         and mentions.record_key is not null
-        and mentions.record_key in (select record_key from scope.records)
+        and in_scope(mentions.record_key, scope.records)
     group by mentions.record_key, identifiers.identifier_type
     having min(identifier_key) != max(identifier_key)
 )

@@ -7,4 +7,4 @@ then: repeats
 */
 select bucket(record_key) as bucket
 from work.identifier_rows
-where record_key is not null and record_key in (select record_key from scope.records)
+where record_key is not null and in_scope(record_key, scope.records)

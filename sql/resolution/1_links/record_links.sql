@@ -4,7 +4,7 @@ asset: entity_identifiers_edges
 about: A record's strongest identifier is its anchor, and each other one links to it.
 grain: anchor and identifier
 key: [anchor_key, identifier_key]
-replaces: identifier_key in (select identifier_key from scope.identifiers)
+replaces: in_scope(identifier_key, scope.identifiers)
 */
 with anchors as (
     select
@@ -21,5 +21,5 @@ from scratch.record_members as members
 inner join anchors using (set_key)
 where
     members.identifier_key != anchors.anchor_key
-    and members.identifier_key in (select identifier_key from scope.identifiers)
+    and in_scope(members.identifier_key, scope.identifiers)
 group by all

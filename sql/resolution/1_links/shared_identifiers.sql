@@ -4,7 +4,7 @@ asset: entity_identifiers_edges
 about: Identifiers that link to too many others of one type, such as an office phone. They merge nobody.
 grain: shared identifier
 key: [identifier_key]
-replaces: identifier_key in (select identifier_key from scope.identifiers)
+replaces: in_scope(identifier_key, scope.identifiers)
 */
 with neighbours as not materialized (
     select identifier_key, anchor_key as neighbour_key, true as is_anchor from work.record_links
@@ -15,7 +15,7 @@ with neighbours as not materialized (
 busy as (
     select identifier_key
     from neighbours
-    where identifier_key in (select identifier_key from scope.identifiers)
+    where in_scope(identifier_key, scope.identifiers)
     group by identifier_key
     having count(*) > $least_max_shared
 ),
@@ -34,7 +34,7 @@ candidates as (
         and identifiers.entity_type not in ($unresolved_types)
 ),
 
-crowds as (
+link_counts as (
     select
         candidates.identifier_key,
         candidates.max_shared,
@@ -48,6 +48,6 @@ crowds as (
 )
 
 select identifier_key, linked_type, linked_count, max_shared
-from crowds
+from link_counts
 where linked_count > max_shared
 qualify row_number() over (partition by identifier_key order by linked_count desc, linked_type asc) = 1

@@ -17,4 +17,4 @@ with contested as (
 
 select identifier_key
 from contested
-where identifier_key in (select identifier_key from scope.region)
+where in_scope(identifier_key, scope.affected)

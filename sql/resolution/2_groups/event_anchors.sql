@@ -6,7 +6,7 @@ about: >
   to whoever used that identifier in that event.
 grain: contested identifier and event
 key: [identifier_key, event_id]
-replaces: identifier_key in (select identifier_key from scope.region)
+replaces: in_scope(identifier_key, scope.affected)
 */
 select identifier_key, event_id, min(anchor_key) as anchor_key
 from scratch.contested_rows

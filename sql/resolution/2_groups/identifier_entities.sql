@@ -7,7 +7,7 @@ about: >
 grain: identifier in the sources
 key: [identifier_key]
 references: {identifier_key: work.identifiers}
-replaces: identifier_key in (select identifier_key from scope.region)
+replaces: in_scope(identifier_key, scope.affected)
 columns:
   identifier_key: bigint
   entity_key: bigint
@@ -23,12 +23,12 @@ with seen as (
         max(last_seen_at) as last_seen_at,
         cast(sum(mention_count) as bigint) as mention_count
     from work.sightings
-    where identifier_key in (select identifier_key from scope.region)
+    where in_scope(identifier_key, scope.affected)
     group by identifier_key
 ),
 
 -- In a type that is not resolved, an identifier that only ever rides along with an anchor is no entity.
-riders as (
+secondary as (
     select identifier_key, count(*) as mention_count
     from scratch.contested_rows
     inner join work.identifiers using (identifier_key)
@@ -39,16 +39,16 @@ riders as (
 select
     identifier_key,
     case
-        when doubtful.component_key is null then coalesce(components.component_key, identifier_key)
-        else coalesce(settled.component_key, identifier_key)
+        when guarded.component_key is null then coalesce(components.component_key, identifier_key)
+        else coalesce(split_parts.component_key, identifier_key)
     end as entity_key,
     coalesce(components.component_key, identifier_key) as cluster_key,
     seen.first_seen_at,
     seen.last_seen_at,
     seen.mention_count
 from seen
-left join riders using (identifier_key)
+left join secondary using (identifier_key)
 left join scratch.components using (identifier_key)
-left join scratch.doubtful_identifiers as doubtful using (identifier_key)
-left join scratch.settled_components as settled using (identifier_key)
-where riders.mention_count is distinct from seen.mention_count or components.component_key is not null
+left join scratch.guarded_identifiers as guarded using (identifier_key)
+left join scratch.split_components as split_parts using (identifier_key)
+where secondary.mention_count is distinct from seen.mention_count or components.component_key is not null

@@ -11,10 +11,10 @@ with unresolved as (
 select anchor_key, identifier_key, first_seen_at, false as is_override
 from work.links
 anti join unresolved using (identifier_key)
-where identifier_key in (select identifier_key from scope.region)
+where in_scope(identifier_key, scope.affected)
 
 union all
 
 select a_key, b_key, null, true
 from work.override_links
-where action = 'merge' and b_key in (select identifier_key from scope.region)
+where action = 'merge' and in_scope(b_key, scope.affected)

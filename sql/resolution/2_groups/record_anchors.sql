@@ -6,7 +6,7 @@ about: >
   Other records need no row, since any of their identifiers leads to the same entity.
 grain: contested identifier and record
 key: [identifier_key, record_key]
-replaces: identifier_key in (select identifier_key from scope.region)
+replaces: in_scope(identifier_key, scope.affected)
 */
 select distinct identifier_key, record_key, anchor_key
 from scratch.contested_rows

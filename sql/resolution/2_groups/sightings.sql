@@ -4,7 +4,7 @@ asset: resolved_{type}_identifiers
 about: When and how often each source named each identifier.
 grain: identifier and source
 key: [identifier_key, source]
-replaces: identifier_key in (select identifier_key from scope.identifiers)
+replaces: in_scope(identifier_key, scope.identifiers)
 */
 select
     identifier_key,
@@ -13,5 +13,5 @@ select
     max(occurred_at) as last_seen_at,
     count(*) as mention_count
 from work.mentions
-where identifier_key in (select identifier_key from scope.identifiers)
+where in_scope(identifier_key, scope.identifiers)
 group by all

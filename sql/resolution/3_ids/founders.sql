@@ -8,13 +8,13 @@ grain: former id whose founder is in the sources
 */
 with keyed as (
     select
-        former_ids.entity_id,
-        former_ids.was_live,
-        former_ids.successor_id,
-        coalesce(members.identifier_key, former_ids.founder_key) as founder_key
-    from scratch.former_ids
-    left join scratch.former_members as members on former_ids.founder_key = members.former_key
-    where former_ids.founder_key is not null
+        previous_ids.entity_id,
+        previous_ids.was_live,
+        previous_ids.successor_id,
+        coalesce(members.identifier_key, previous_ids.founder_key) as founder_key
+    from scratch.previous_ids
+    left join scratch.previous_members as members on previous_ids.founder_key = members.former_key
+    where previous_ids.founder_key is not null
 )
 
 select keyed.entity_id, keyed.was_live, keyed.successor_id, keyed.founder_key, identifier_entities.entity_key

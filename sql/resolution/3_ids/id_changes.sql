@@ -17,7 +17,7 @@ with moves as (
         entity_type,
         coalesce(live_id, entity_id) as entity_id,
         case when live_id != entity_id then entity_id end as previous_entity_id
-    from scratch.destinies
+    from scratch.successors
     where
         live_id is distinct from case when was_live then entity_id else successor_id end
         -- An alias that is live again shows as the split that freed it.
@@ -29,11 +29,11 @@ with moves as (
         'split' as action,
         live_entities.entity_type,
         live_entities.entity_id,
-        fragments.entity_id as previous_entity_id
-    from scratch.fragments
-    inner join scratch.destinies on fragments.entity_id = destinies.entity_id
-    inner join work.live_entities on fragments.entity_key = live_entities.entity_key
-    where live_entities.entity_id is distinct from destinies.live_id
+        previous_parts.entity_id as previous_entity_id
+    from scratch.previous_parts
+    inner join scratch.successors on previous_parts.entity_id = successors.entity_id
+    inner join work.live_entities on previous_parts.entity_key = live_entities.entity_key
+    where live_entities.entity_id is distinct from successors.live_id
 )
 
 select this_run.run_id, moves.action, moves.entity_type, moves.entity_id, moves.previous_entity_id

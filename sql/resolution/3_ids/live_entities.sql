@@ -7,7 +7,7 @@ about: >
 grain: entity
 key: [entity_key]
 unique: [entity_id]
-replaces: entity_key in (select identifier_key from scope.region)
+replaces: in_scope(entity_key, scope.affected)
 columns:
   entity_key: bigint
   entity_id: varchar
@@ -20,18 +20,18 @@ columns:
 */
 with named as (
     select
-        profiles.*,
+        entity_summaries.*,
         case
-            when claims.entity_id is not null then claims.entity_id
-            when taken_ids.entity_id is null then profiles.natural_id
-            else profiles.prefix || md5(profiles.least_identifier || chr(1) || cast(this_run.run_id as varchar))
+            when id_candidates.entity_id is not null then id_candidates.entity_id
+            when taken_ids.entity_id is null then entity_summaries.natural_id
+            else entity_summaries.prefix || md5(entity_summaries.least_identifier || chr(1) || cast(this_run.run_id as varchar))
         end as entity_id,
-        case when claims.has_rivals then claims.founder_key end as founder_key,
-        coalesce(claims.born_run, this_run.run_id) as born_run
-    from scratch.profiles
+        case when id_candidates.has_rivals then id_candidates.founder_key end as founder_key,
+        coalesce(id_candidates.born_run, this_run.run_id) as born_run
+    from scratch.entity_summaries
     cross join work.this_run
-    left join scratch.claims on profiles.entity_key = claims.entity_key and claims.is_kept
-    left join scratch.taken_ids on profiles.natural_id = taken_ids.entity_id
+    left join scratch.id_candidates on entity_summaries.entity_key = id_candidates.entity_key and id_candidates.is_kept
+    left join scratch.taken_ids on entity_summaries.natural_id = taken_ids.entity_id
 )
 
 select

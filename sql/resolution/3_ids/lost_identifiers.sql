@@ -4,24 +4,24 @@ asset: resolved_{type}_identifiers
 about: What each id once held and holds no more, weak identifiers aside. They still say whose id it is.
 grain: id and identifier
 key: [entity_id, identifier_key]
-replaces: entity_id in (select entity_id from scratch.former_ids)
+replaces: entity_id in (select entity_id from scratch.previous_ids)
 columns:
   entity_id: varchar
   identifier_key: bigint
 */
 with ever_held as (
     select entity_id, identifier_key, entity_key
-    from scratch.former_members
+    from scratch.previous_members
 
     union all
 
     select entity_id, identifier_key, entity_key
-    from scratch.former_losses
+    from scratch.previous_losses
     left join work.identifier_entities using (identifier_key)
 ),
 
 kept as (
-    select entity_id, entity_key from scratch.claims where is_kept
+    select entity_id, entity_key from scratch.id_candidates where is_kept
 )
 
 select distinct ever_held.entity_id, identifier_key

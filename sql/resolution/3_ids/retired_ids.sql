@@ -5,7 +5,7 @@ about: Ids that are no longer live. `successor_id` is the live id after a merge,
 grain: retired id
 key: [entity_id]
 references: {successor_id: work.live_entities.entity_id}
-replaces: entity_id in (select entity_id from scratch.former_ids)
+replaces: entity_id in (select entity_id from scratch.previous_ids)
 columns:
   entity_id: varchar
   entity_type: varchar
@@ -16,13 +16,13 @@ columns:
   retired_run: integer
 */
 select
-    destinies.entity_id,
-    destinies.entity_type,
-    destinies.live_id as successor_id,
-    destinies.founder_key,
-    destinies.first_seen_at,
-    destinies.born_run,
-    coalesce(destinies.retired_run, this_run.run_id) as retired_run
-from scratch.destinies
+    successors.entity_id,
+    successors.entity_type,
+    successors.live_id as successor_id,
+    successors.founder_key,
+    successors.first_seen_at,
+    successors.born_run,
+    coalesce(successors.retired_run, this_run.run_id) as retired_run
+from scratch.successors
 cross join work.this_run
-where destinies.live_id is distinct from destinies.entity_id
+where successors.live_id is distinct from successors.entity_id

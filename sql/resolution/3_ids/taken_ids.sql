@@ -12,18 +12,18 @@ with issued as (
 
 -- The type `a` with the value `b-c` and the type `a-b` with the value `c` hash alike.
 dashed as (
-    select natural_id from scratch.profiles
+    select natural_id from scratch.entity_summaries
     where contains(split_part(least_identifier, chr(1), 1), '-')
 )
 
 select entity_id
 from issued
-where entity_id in (select profiles.natural_id from scratch.profiles)
+where entity_id in (select entity_summaries.natural_id from scratch.entity_summaries)
 
 union
 
 select natural_id
-from scratch.profiles
+from scratch.entity_summaries
 semi join dashed using (natural_id)
 group by natural_id
 having count(*) > 1

@@ -5,7 +5,7 @@ about: The value of each trait that wins under its rule.
 grain: entity and trait
 key: [entity_key, trait_name]
 references: {entity_key: work.live_entities}
-replaces: entity_key in (select identifier_key from scope.region)
+replaces: in_scope(entity_key, scope.affected)
 */
 with observed as not materialized (
     select members.entity_key, anchored_traits.*
@@ -13,12 +13,12 @@ with observed as not materialized (
     inner join (
         select identifier_key, entity_key
         from work.identifier_entities
-        where identifier_key in (select identifier_key from scope.region)
+        where in_scope(identifier_key, scope.affected)
     ) as members using (identifier_key)
 ),
 
 -- These two rules look back over older snapshots, for as long as the newest one still has the trait.
-long_view as (
+all_snapshots as (
     select
         observed.*,
         bool_or(observed.next_snapshot_at is null)
@@ -33,7 +33,7 @@ frequencies as (
         trait_name,
         trait_value,
         count(distinct event_id) + count(*) filter (where event_id is null) as frequency
-    from long_view
+    from all_snapshots
     where trait_name in ($most_frequent_traits)
     group by all
 ),
@@ -58,17 +58,17 @@ candidates as (
     union all
 
     select
-        long_view.entity_key,
-        long_view.trait_name,
-        long_view.trait_value,
-        long_view.source,
-        long_view.occurred_at,
-        long_view.precedence,
+        all_snapshots.entity_key,
+        all_snapshots.trait_name,
+        all_snapshots.trait_value,
+        all_snapshots.source,
+        all_snapshots.occurred_at,
+        all_snapshots.precedence,
         coalesce(frequencies.frequency, 0),
-        epoch_us(long_view.occurred_at) * case when long_view.trait_name in ($earliest_traits) then -1 else 1 end
-    from long_view
+        epoch_us(all_snapshots.occurred_at) * case when all_snapshots.trait_name in ($earliest_traits) then -1 else 1 end
+    from all_snapshots
     left join frequencies using (entity_key, trait_name, trait_value)
-    where long_view.is_current
+    where all_snapshots.is_current
 ),
 
 winners as (

@@ -7,7 +7,7 @@ about: >
 grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
 references: {a_key: work.live_entities.entity_key, b_key: work.live_entities.entity_key}
-replaces: a_key in (select identifier_key from scope.region) or b_key in (select identifier_key from scope.region)
+replaces: in_scope(a_key, scope.affected) or in_scope(b_key, scope.affected)
 */
 with declarations as not materialized (
     select * from work.oriented_declarations as oriented

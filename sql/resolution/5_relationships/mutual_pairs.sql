@@ -4,7 +4,7 @@ asset: resolved_relationship_declarations
 about: The pairs declared bidirectional. Each is one relationship, facing the way it was first declared.
 grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
-replaces: a_key in (select identifier_key from scope.region) or b_key in (select identifier_key from scope.region)
+replaces: in_scope(a_key, scope.affected) or in_scope(b_key, scope.affected)
 */
 select declarations.a_key, declarations.b_key, declarations.relationship_type
 from work.resolved_declarations as declarations

@@ -28,8 +28,8 @@ relevant as (
     select *
     from anchored
     where
-        a_anchor_key in (select identifier_key from scope.region)
-        or b_anchor_key in (select identifier_key from scope.region)
+        in_scope(a_anchor_key, scope.affected)
+        or in_scope(b_anchor_key, scope.affected)
 )
 
 select

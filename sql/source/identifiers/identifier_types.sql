@@ -4,7 +4,7 @@ about: How each type's values are compared and how far they are trusted. `rank` 
 grain: identifier type of an entity type, in the files being read
 */
 with types as (
-    select distinct entity_type, identifier_type from scratch.written_values
+    select distinct entity_type, identifier_type from scratch.raw_identifiers
 ),
 
 ruled as (

@@ -14,7 +14,7 @@ respelled as (
 ),
 
 -- Only a value that normalising changed can have a second spelling, and those are usually few.
-twins as (
+duplicates as (
     select entity_type, identifier_type, identifier_value, min(spelling_key) as spelling_key
     from usable
     semi join respelled using (entity_type, identifier_type, identifier_value)
@@ -28,9 +28,9 @@ keyed as (
         coalesce(
             known.identifier_key,
             (select coalesce(max(identifier_key), 0) from previous.identifiers)
-            + coalesce(twins.spelling_key, usable.spelling_key)
+            + coalesce(duplicates.spelling_key, usable.spelling_key)
         ) as identifier_key,
-        coalesce(twins.spelling_key = usable.spelling_key, true) as is_first_spelling,
+        coalesce(duplicates.spelling_key = usable.spelling_key, true) as is_first_spelling,
         types.strength,
         types.rank,
         types.normalizer = 'email' as is_email,
@@ -41,7 +41,7 @@ keyed as (
         end as is_role_mailbox
     from usable
     inner join scratch.identifier_types as types using (entity_type, identifier_type)
-    left join twins using (entity_type, identifier_type, identifier_value)
+    left join duplicates using (entity_type, identifier_type, identifier_value)
     left join previous.identifiers as known using (entity_type, identifier_type, identifier_value)
 )
 

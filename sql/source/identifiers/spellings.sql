@@ -4,7 +4,7 @@ about: Normalises and blocks each distinct value once, however many rows carry i
 grain: identifier as written in the files being read
 */
 with numbered as (
-    select row_key() as spelling_key, * from scratch.written_values
+    select row_key() as spelling_key, * from scratch.raw_identifiers
 ),
 
 ruled as (

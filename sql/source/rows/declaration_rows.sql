@@ -3,7 +3,7 @@ creates: table work.declaration_rows
 asset: source_relationship_declarations
 about: Relationship declarations as read, file by file.
 grain: usable declaration row
-replaces: input_key in (select input_key from scope.inputs)
+replaces: in_scope(input_key, scope.inputs)
 */
 with keyed as (
     select
@@ -34,12 +34,12 @@ with keyed as (
             and declarations.entity_b_identifier_type = b_spellings.identifier_type
             and declarations.entity_b_identifier = b_spellings.spelling
             and b_spellings.is_end_b
-    left join scratch.cited_records as a_records
+    left join scratch.referenced_records as a_records
         on
             declarations.input_key = a_records.input_key
             and declarations.entity_a_type = a_records.entity_type
             and declarations.entity_a_edge_id = a_records.edge_id
-    left join scratch.cited_records as b_records
+    left join scratch.referenced_records as b_records
         on
             declarations.input_key = b_records.input_key
             and declarations.entity_b_type = b_records.entity_type

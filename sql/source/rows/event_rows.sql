@@ -3,7 +3,7 @@ creates: table work.event_rows
 asset: events
 about: Events as read, file by file.
 grain: delivery of an event
-replaces: input_key in (select input_key from scope.inputs)
+replaces: in_scope(input_key, scope.inputs)
 */
 select
     input_key,

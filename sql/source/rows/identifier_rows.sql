@@ -3,7 +3,7 @@ creates: table work.identifier_rows
 asset: source_entity_identifiers
 about: Identifiers as read, file by file. Rows that share a `record_key` say "these are one entity".
 grain: usable identifier row
-replaces: input_key in (select input_key from scope.inputs)
+replaces: in_scope(input_key, scope.inputs)
 */
 select
     mentions.input_key,

@@ -3,7 +3,7 @@ creates: table work.rejection_rows
 asset: rejected_rows
 about: What could not be used, file by file.
 grain: unusable value
-replaces: input_key in (select input_key from scope.inputs)
+replaces: in_scope(input_key, scope.inputs)
 */
 with mentions as (
     select input_key, source, event_id, entity_type, identifier_type, identifier_value, true as is_record

@@ -2,7 +2,7 @@
 creates: table work.touchpoint_rows
 about: Touchpoints as read, file by file.
 grain: delivery of a touchpoint
-replaces: input_key in (select input_key from scope.inputs)
+replaces: in_scope(input_key, scope.inputs)
 */
 select
     input_key,

@@ -3,13 +3,13 @@ creates: table work.trait_rows
 asset: source_entity_traits
 about: Traits as read, file by file.
 grain: usable trait row
-replaces: input_key in (select input_key from scope.inputs)
+replaces: in_scope(input_key, scope.inputs)
 */
 select
     traits.input_key,
     traits.event_id,
     record_key(traits.source, traits.entity_type, traits.edge_id) as record_key,
-    coalesce(spelling_keys.identifier_key, cited_records.identifier_key) as identifier_key,
+    coalesce(spelling_keys.identifier_key, referenced_records.identifier_key) as identifier_key,
     traits.trait_name,
     trimmed(traits.trait_value) as trait_value,
     traits.source,
@@ -21,11 +21,11 @@ left join scratch.spelling_keys
         and traits.identifier_type = spelling_keys.identifier_type
         and traits.identifier_value = spelling_keys.spelling
         and spelling_keys.is_in_traits
-left join scratch.cited_records
+left join scratch.referenced_records
     on
-        traits.input_key = cited_records.input_key
-        and traits.entity_type = cited_records.entity_type
-        and traits.edge_id = cited_records.edge_id
+        traits.input_key = referenced_records.input_key
+        and traits.entity_type = referenced_records.entity_type
+        and traits.edge_id = referenced_records.edge_id
 where
-    coalesce(spelling_keys.identifier_key, cited_records.identifier_key) is not null
+    coalesce(spelling_keys.identifier_key, referenced_records.identifier_key) is not null
     and traits.trait_name is not null

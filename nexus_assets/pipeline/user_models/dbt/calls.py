@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
 from nexus_assets.pipeline.rule_tables import select_rows
 from nexus_assets.pipeline.user_models.dbt.nodes import Node
 from nexus_assets.pipeline.user_models.dbt.workspace import Json, Workspace
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run
@@ -37,7 +37,7 @@ def call_dbt(
     workspace: Workspace, stage: str, members: Collection[Node], always: Collection[str], engine: Engine, run: "Run"
 ) -> None:
     """Build the members that are stale or named in `always`, and keep the tests' results in the table `stage`."""
-    from nexus_assets.warehouse.duck import DuckEngine
+    from nexus_assets.engines.duckdb.engine import DuckEngine
 
     if not isinstance(engine, DuckEngine):
         raise NexusError("nexus.yaml: dbt works with the DuckDB engine only")

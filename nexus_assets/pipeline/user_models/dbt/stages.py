@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.pipeline.model import Model
@@ -16,7 +17,6 @@ from nexus_assets.pipeline.user_models.dbt.workspace import Workspace
 from nexus_assets.pipeline.user_models.freshness import Needs
 from nexus_assets.pipeline.user_models.lineage import in_order, inputs_of, upstream
 from nexus_assets.sources.feeds import matching_files
-from nexus_assets.warehouse.engine import Engine
 
 if TYPE_CHECKING:
     from nexus_assets.pipeline.runs import Run

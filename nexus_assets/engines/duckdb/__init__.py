@@ -1,0 +1,1 @@
+"""The default engine: DuckDB, on a draft of `nexus.duckdb`."""

@@ -1,0 +1,179 @@
+"""The default engine: DuckDB, on a working copy of `nexus.duckdb`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from nexus_assets.config.project import Project
+from nexus_assets.engines.describing import describe
+from nexus_assets.engines.duckdb.compression import create_compressed
+from nexus_assets.engines.duckdb.labels import plain_type, store_labels_as_text, with_labels, with_text_labels
+from nexus_assets.engines.duckdb.repeats import repeats
+from nexus_assets.engines.duckdb.rewriting import rewrite
+from nexus_assets.engines.formats import LASTING_TABLES
+from nexus_assets.engines.protocol import FOR_ONE_RUN, Row, select_repeats
+from nexus_assets.engines.publishing import Draft, write_ahead_log
+from nexus_assets.identity.normalizing import install_macros
+from nexus_assets.quoting import literal
+from nexus_assets.sources.feeds import Input
+from nexus_assets.sources.incoming import select_incoming
+from nexus_assets.sources.scratch import drop_tables
+from nexus_assets.sources.shapes import LABELS
+
+# Clients on DuckDB 1.1 or later can open this storage version. A draft that crashes is thrown away, so needs no log.
+_FILE_OPTIONS = "storage_version 'v1.0.0', recovery_mode no_wal_writes"
+_ROWS_WORTH_A_CHECKPOINT = 500_000
+
+
+class DuckEngine:
+    """See `Engine`. `db` is the connection itself, for steps that only DuckDB offers."""
+
+    def __init__(self, project: Project, draft: Draft) -> None:
+        self._project = project
+        self._draft = draft
+        self._is_forgetting = False
+        # An ENUM keeps a value when its last row is gone, which an erasure must not.
+        self._stores_labels = not project.suppressions.exists()
+        self.db = duckdb.connect(config=_settings(project, draft.path.parent))
+        self.db.execute("set enable_progress_bar = false; set global TimeZone = 'UTC'")
+        self.db.execute(f"set file_search_path = {literal(str(project.root))}")
+        for name in FOR_ONE_RUN:
+            self.db.execute(f"attach ':memory:' as {name.removesuffix('.')}")
+        install_macros(self.db, project.settings.phone_region)
+        # These load while the old file is still being copied. PyArrow imports pandas on first use.
+        for library in ("nexus_assets.identity.components", "pandas"):
+            import_module(library)
+        draft.wait_for_copy()
+        self._attach()
+
+    def rows(self, select: str) -> list[Row]:
+        return self.db.execute(select).fetchall()
+
+    def columns(self, name: str) -> dict[str, str] | None:
+        try:
+            described = describe(self.db, f"select * from {name}")
+        except duckdb.CatalogException:
+            return None
+        return {column: plain_type(kind) for column, kind in described.items()}
+
+    def create_view(self, name: str, select: str) -> None:
+        self.drop(name)
+        if not name.startswith(("work.", *FOR_ONE_RUN)):
+            select = with_text_labels(select, describe(self.db, select).values())
+        self.db.execute(f"create view {name} as {select}")
+
+    def create_table(self, name: str, select: str) -> None:
+        if name.startswith(FOR_ONE_RUN):
+            self.db.execute(f"create or replace table {name} as {select}")
+            return
+        kept = LABELS if self._stores_labels and name.startswith("work.") else ()
+        described = describe(self.db, select)
+        columns = {column: kind if column in kept else plain_type(kind) for column, kind in described.items()}
+        [(count,)] = self.rows(f"""
+            select coalesce(sum(estimated_size), 0) from duckdb_tables()
+            where {literal(name)} in (table_name, schema_name || '.' || table_name)""")
+        self.drop(name)
+        self._reclaim(count)
+        create_compressed(self.db, name, columns, select)
+
+    def replace_rows(self, name: str, condition: str, select: str) -> None:
+        [(count,)] = self.rows(f"delete from {name} where {condition}")
+        self._reclaim(count)
+        self.db.execute(f"insert into {name} {select}")
+
+    def drop(self, name: str) -> None:
+        try:
+            self.db.execute(f"drop table if exists {name}")
+        except duckdb.CatalogException:
+            self.db.execute(f"drop view if exists {name}")
+
+    def read_inputs(self, inputs: Mapping[int, Input]) -> None:
+        selects = select_incoming(self.db, self._project, inputs)
+        if not self._stores_labels:
+            # The first build after an erasure makes all the other tables anew.
+            store_labels_as_text(self.db, LASTING_TABLES)
+        for shape, select in with_labels(self.db, selects).items():
+            self.create_view(f"incoming.{shape}", select)
+
+    def release_inputs(self) -> None:
+        drop_tables(self.db)
+
+    def count_repeats(self, rows: str, key: str) -> int:
+        if not len(repeats(self.db, f"select hash({key}) from ({rows})")):
+            return 0
+        return int(self.rows(f"select count(*) from ({select_repeats(rows, key)})")[0][0])
+
+    def create_repeats(self, name: str, buckets: str) -> None:
+        self.load(name, pa.table({"bucket": repeats(self.db, buckets)}))
+
+    def create_components(self, name: str, links: str) -> None:
+        from nexus_assets.identity.components import components
+
+        self.load(name, components(self.fetch(links)))
+
+    def create_by_component(
+        self, name: str, select: str, function: Callable[[pa.Table], pa.Table], schema: pa.Schema
+    ) -> None:
+        self.load(name, function(self.fetch(select)))
+
+    def fetch(self, select: str) -> pa.Table:
+        return self.db.sql(select).to_arrow_table()
+
+    def load(self, name: str, table: pa.Table) -> None:
+        self.db.register("loaded_rows", table)
+        self.create_table(name, "select * from loaded_rows")
+        self.db.unregister("loaded_rows")
+
+    def forget(self) -> None:
+        self._is_forgetting = True
+
+    def publish(self) -> None:
+        self._detach()
+        if self._is_forgetting:
+            rewrite(self.db, self._draft.path, _FILE_OPTIONS)
+        self._draft.publish()
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def handed_over(self) -> Iterator[Path]:
+        """The working copy's path, for another program to write to meanwhile."""
+        self._detach()
+        try:
+            yield self._draft.path
+        finally:
+            self._attach()
+
+    def _reclaim(self, deleted_rows: int) -> None:
+        """Deleted rows' space is reused only after a checkpoint. Without one, reading all again doubles the file."""
+        if deleted_rows >= _ROWS_WORTH_A_CHECKPOINT:
+            self.db.execute("checkpoint nexus")
+
+    def _attach(self) -> None:
+        if write_ahead_log(self._draft.path).exists():
+            # DuckDB can crash at a checkpoint if it found a log while told to write none, so take that in first.
+            self.db.execute(f"attach {literal(str(self._draft.path))} as nexus")
+            self._detach()
+            write_ahead_log(self._draft.path).unlink(missing_ok=True)
+        self.db.execute(f"attach {literal(str(self._draft.path))} as nexus ({_FILE_OPTIONS}); use nexus")
+        self.db.execute("create schema if not exists work")
+
+    def _detach(self) -> None:
+        self.db.execute("checkpoint nexus; use memory; detach nexus")
+
+
+def _settings(project: Project, folder: Path) -> dict[str, str | bool | int | float | list[str]]:
+    chosen = {"memory_limit": project.settings.memory_limit, "threads": project.settings.threads}
+    return {
+        "autoinstall_known_extensions": False,
+        "preserve_insertion_order": False,
+        "enable_external_file_cache": False,
+        "checkpoint_threshold": "1TB",
+        "temp_directory": str(folder / "spill"),
+        **{name: value for name, value in chosen.items() if value is not None},
+    }

@@ -1,0 +1,163 @@
+"""`overrides.csv`: the merges and separations that a person has decided."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
+
+from nexus_assets.config.project import Project
+from nexus_assets.config.section import identifier_type
+from nexus_assets.config.settings import IdentifierRule
+from nexus_assets.errors import NexusError, suggestion
+from nexus_assets.identity.normalizing import clean_value, normalize_values
+from nexus_assets.identity.override_file import Line, Sheet, read_sheet, write_sheet
+from nexus_assets.identity.rules import identifier_rules
+from nexus_assets.identity.suppressions import read_suppressions
+from nexus_assets.sources.formats.batches import fold
+
+Identifier = tuple[str, str, str]
+"""Entity type, identifier type and normalised value."""
+
+_ACTIONS = ("merge", "separate")
+
+
+@dataclass(frozen=True)
+class Override:
+    """One row of the file."""
+
+    action: str
+    entity_type: str
+    identifier_type_a: str
+    identifier_value_a: str
+    identifier_type_b: str
+    identifier_value_b: str
+    note: str = ""
+
+    @property
+    def ends(self) -> tuple[Identifier, Identifier]:
+        return (
+            (self.entity_type, self.identifier_type_a, self.identifier_value_a),
+            (self.entity_type, self.identifier_type_b, self.identifier_value_b),
+        )
+
+
+COLUMNS = tuple(field.name for field in fields(Override))
+_REQUIRED = COLUMNS[:-1]
+
+
+def read_overrides(project: Project) -> list[Override]:
+    """The file's rows, normalised, but for those that name the erased. Rows that contradict each other are an error."""
+    overrides = _parse(project, read_sheet(project.overrides, _REQUIRED))
+    is_erased = _erased_test(project)
+    kept = {line: each for line, each in overrides.items() if not is_erased(each)}
+    _refuse_contradictions(project, kept)
+    return list(kept.values())
+
+
+def add_override(project: Project, override: Override) -> None:
+    """Record a decision in place of any about the same pair. The caller holds the writer lock."""
+    sheet = read_sheet(project.overrides, _REQUIRED)
+    earlier = [line for line, each in _parse(project, sheet).items() if set(each.ends) == set(override.ends)]
+    sheet = sheet.minus(earlier).plus(asdict(override))
+    _refuse_contradictions(project, _parse(project, sheet))
+    write_sheet(project.overrides, sheet)
+
+
+def remove_overrides(project: Project, is_unwanted: Callable[[Override], bool] | None = None) -> None:
+    """Delete some rows from the file; by default those that name the erased. The caller holds the writer lock."""
+    sheet = read_sheet(project.overrides, _REQUIRED)
+    is_unwanted = is_unwanted or _erased_test(project)
+    if unwanted := [line for line, each in _parse(project, sheet).items() if is_unwanted(each)]:
+        write_sheet(project.overrides, sheet.minus(unwanted))
+
+
+def _erased_test(project: Project) -> Callable[[Override], bool]:
+    suppressions = read_suppressions(project)
+    if suppressions is None:
+        return lambda override: False
+    erased = set(suppressions.hashes.get("identifier", ()))
+    return lambda override: any(suppressions.hash(*end) in erased for end in override.ends)
+
+
+def _parse(project: Project, sheet: Sheet) -> dict[Line, Override]:
+    rules, overrides = identifier_rules(project.settings), {}
+    for line in sheet.lines:
+        if line.cells[0].startswith("#") and not any(line.cells[1:]):
+            continue
+        cells = sheet.named(line)
+        try:
+            overrides[line] = _checked(project, rules, Override(*(cells.get(fold(name), "") for name in COLUMNS)))
+        except NexusError as error:
+            raise NexusError(f"{project.overrides.name}, {_place(line)}: {error}") from None
+    return overrides
+
+
+def _checked(project: Project, rules: Mapping[tuple[str, str], IdentifierRule], written: Override) -> Override:
+    if empty := [name for name in _REQUIRED if not getattr(written, name)]:
+        raise NexusError(f"{empty[0]} is empty")
+    written = replace(
+        written,
+        action=written.action.lower(),
+        entity_type=written.entity_type.lower(),
+        identifier_type_a=identifier_type(written.identifier_type_a),
+        identifier_type_b=identifier_type(written.identifier_type_b),
+    )
+    if written.action not in _ACTIONS:
+        raise NexusError(f"the action must be merge or separate, not {written.action!r}")
+    if written.entity_type not in project.settings.entity_types:
+        hint = suggestion(written.entity_type, project.settings.entity_types)
+        raise NexusError(f"entity_types does not have {written.entity_type!r}.{hint}")
+    value_a, value_b = (
+        _normalized(name, value, rules.get((kind, name), IdentifierRule()), project.settings.phone_region)
+        for kind, name, value in written.ends
+    )
+    override = replace(written, identifier_value_a=value_a, identifier_value_b=value_b)
+    if override.action == "separate" and override.ends[0] == override.ends[1]:
+        raise NexusError("an identifier cannot be separated from itself")
+    return override
+
+
+def _normalized(name: str, value: str, rule: IdentifierRule, phone_region: str | None) -> str:
+    [normal] = normalize_values([(name, rule.normalize, value)], phone_region)
+    if normal is None and clean_value(value) not in rule.allow:
+        raise NexusError(f"not a valid {name}: {value!r}")
+    return normal or clean_value(value)
+
+
+def _refuse_contradictions(project: Project, overrides: Mapping[Line, Override]) -> None:
+    merges = {line: each for line, each in overrides.items() if each.action == "merge"}
+    groups: dict[Identifier, set[Identifier]] = {}
+    for each in merges.values():
+        small, large = sorted((groups.setdefault(end, {end}) for end in each.ends), key=len)
+        if small is not large:
+            large |= small
+            groups.update(dict.fromkeys(small, large))
+    for line, each in overrides.items():
+        a, b = each.ends
+        if each.action == "separate" and b in groups.get(a, ()):
+            chain = ", ".join(map(_place, _chain(merges, a, b)))
+            raise NexusError(
+                f"{project.overrides.name}: {_place(line)} separates what is merged by {chain}. Remove one of them."
+            )
+
+
+def _chain(merges: Mapping[Line, Override], start: Identifier, goal: Identifier) -> list[Line]:
+    """The fewest merges that lead from one identifier to the other."""
+    steps: dict[Identifier, list[tuple[Identifier, Line]]] = {}
+    for line, each in merges.items():
+        for one, other in (each.ends, each.ends[::-1]):
+            steps.setdefault(one, []).append((other, line))
+    way_back: dict[Identifier, tuple[Identifier, Line]] = {}
+    reached = [goal]
+    for one in reached:
+        for other, line in steps[one]:
+            if other not in way_back:
+                way_back[other] = (one, line)
+                reached.append(other)
+    chain = []
+    while start != goal:
+        start, line = way_back[start]
+        chain.append(line)
+    return chain
+
+
+def _place(line: Line) -> str:
+    return f"line {line.number}" if line.number else "the new override"

@@ -1,0 +1,62 @@
+"""`suppressions.json`: salted hashes of what has been erased, which keep it out of every later build."""
+
+import hashlib
+import re
+import secrets
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from nexus_assets.config.project import Project
+from nexus_assets.errors import NexusError
+from nexus_assets.identity.saving import save_whole
+
+Kind = Literal["identifier", "keyed", "released", "row", "shared", "id", "text"]
+"""`sql/erasure/finding/new_hashes.sql` says what each is a hash of."""
+
+_Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+_SALTED = re.compile(r"salted\(([^()]*)\)")
+
+
+class Suppressions(BaseModel):
+    """The file's contents."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    salt: _Hash
+    hashes: dict[Kind, list[_Hash]]
+
+    def hash(self, *parts: str) -> str:
+        return hashlib.sha256("\x1f".join([self.salt, *parts]).encode()).hexdigest()
+
+    def expand(self, sql: str) -> str:
+        """Write out each `salted(...)`, which is `hash` for SQL."""
+        return _SALTED.sub(rf"sha256(concat_ws(chr(31), '{self.salt}', \1))", sql)
+
+    def plus(self, added: list[tuple[Kind, str]]) -> "Suppressions":
+        """Sorted, so that the order does not tell which hashes are of one entity."""
+        hashes = {kind: set(each) for kind, each in self.hashes.items()}
+        for kind, each in added:
+            hashes.setdefault(kind, set()).add(each)
+        return Suppressions(salt=self.salt, hashes={kind: sorted(hashes[kind]) for kind in sorted(hashes)})
+
+
+def new_suppressions() -> Suppressions:
+    return Suppressions(salt=secrets.token_hex(32), hashes={})
+
+
+def read_suppressions(project: Project) -> Suppressions | None:
+    """None if nothing was ever erased."""
+    if not project.suppressions.exists():
+        return None
+    try:
+        return Suppressions.model_validate_json(project.suppressions.read_text("utf-8-sig", errors="replace"))
+    except ValidationError as error:
+        raise NexusError(
+            f"{project.suppressions.name}: the file is damaged. Restore it, or those erased would come back. "
+            f"({error.errors()[0]['msg']})"
+        ) from None
+
+
+def write_suppressions(project: Project, suppressions: Suppressions) -> None:
+    save_whole(project.suppressions, suppressions.model_dump_json(indent=1).encode() + b"\n")

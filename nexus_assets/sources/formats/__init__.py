@@ -1,0 +1,1 @@
+"""Open an input as a relation, whatever its format."""

@@ -1,0 +1,130 @@
+"""Open data files of any supported format."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from nexus_assets.errors import NexusError
+from nexus_assets.quoting import quote
+from nexus_assets.sources.formats.batches import Batch, Column, File, FileOptions, files_at
+from nexus_assets.sources.formats.delimited import open_delimited
+from nexus_assets.sources.formats.documents import open_documents
+from nexus_assets.sources.formats.parquet import open_parquet
+from nexus_assets.sources.formats.workbooks import open_workbooks
+from nexus_assets.sources.mapping.values import text_sql
+from nexus_assets.sources.scratch import new_table
+
+Reader = Callable[[DuckDBPyConnection, Sequence[File], FileOptions], list[Batch]]
+
+_READERS: dict[str, Reader] = {
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), open_documents),
+    **dict.fromkeys((".parquet", ".pq"), open_parquet),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), open_workbooks),
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), open_delimited),
+}
+_SIGNATURES: dict[bytes, Reader] = {
+    b"PAR1": open_parquet,
+    b"PK\x03\x04": open_workbooks,
+    b"{": open_documents,
+}
+
+
+@dataclass(frozen=True)
+class Staged:
+    """Rows that were read into a scratch table."""
+
+    table: str
+    skipped: tuple[tuple[int, str], ...]
+    """Totals and notes that were left out, each with its file's key."""
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A scratch table with `_input_key` and the files' columns, as trimmed text that is null when empty."""
+
+    table: str
+    columns: dict[str, str]
+    """`VARCHAR` by name, or `VARCHAR[]` for arrays. A repeated header is `Name`, `Name#2` and so on."""
+
+
+def reader_of(file: File) -> Reader:
+    """By the file's extension or, if that says nothing, by its first bytes."""
+    if file.suffix in _READERS:
+        return _READERS[file.suffix]
+    with file.open() as stream:
+        start = stream.read(4)
+    return next((_SIGNATURES[each] for each in _SIGNATURES if start.startswith(each)), open_delimited)
+
+
+def open_files(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> list[Batch]:
+    """The files, in batches that share their columns."""
+    by_reader: dict[Reader, list[File]] = defaultdict(list)
+    for file in files:
+        by_reader[reader_of(file)].append(file)
+    return [batch for reader, alike in by_reader.items() for batch in reader(db, alike, options)]
+
+
+def stage(db: DuckDBPyConnection, batches: Sequence[Batch], select: Callable[[Batch], str]) -> Staged:
+    """Runs a query over each batch and gathers the rows in one table."""
+    table, skipped, waiting = "", list[tuple[int, str]](), list(batches)
+    while waiting:
+        batch = waiting.pop(0)
+        try:
+            if table:
+                db.execute(f"insert into {table} {select(batch)}")
+            else:
+                table = new_table(db, select(batch))
+            skipped += batch.skipped
+        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+            raise
+        except duckdb.Error as error:
+            if not batch.reread:
+                others = " or a file like it" if len(batch.files) > 1 else ""
+                raise NexusError(f"{batch.files[0].name}{others}: {cause_of(error)}") from None
+            waiting += batch.reread()
+    return Staged(table, tuple(skipped))
+
+
+def read_text(
+    db: DuckDBPyConnection, root: Path, paths: Mapping[int, str], options: FileOptions | None = None
+) -> TextTable:
+    """Every column of some files, whose paths are given by key and relative to `root`."""
+    batches = open_files(db, files_at(root, paths), options or FileOptions())
+    names: dict[str, str] = {}
+    lists: set[str] = set()
+    for batch in batches:
+        for name, column in _named(batch).items():
+            names.setdefault(name.lower(), name)
+            lists.update([name.lower()] if column.is_list else [])
+
+    def select(batch: Batch) -> str:
+        own = {name.lower(): column for name, column in _named(batch).items()}
+        cells = [f"{batch.key} as _input_key"]
+        for folded, name in names.items():
+            column = own.get(folded, Column(name, "null::varchar"))
+            value = column.sql if column.is_list else text_sql(column.text)
+            is_lone = folded in lists and not column.is_list
+            cells.append(f"{f'[{value}]' if is_lone else value} as {quote(name)}")
+        return f"select {', '.join(cells)} from {batch.relation}"
+
+    kinds = {name: "VARCHAR[]" if folded in lists else "VARCHAR" for folded, name in names.items()}
+    return TextTable(stage(db, batches, select).table, kinds)
+
+
+def cause_of(error: duckdb.Error) -> str:
+    """DuckDB's message without the generated SQL that it quotes."""
+    return " ".join(str(error).split("\n\nLINE")[0].split())
+
+
+def _named(batch: Batch) -> dict[str, Column]:
+    seen: Counter[str] = Counter()
+    named = {}
+    for column in (each for each in batch.columns if not each.has_fields):
+        seen[column.name.lower()] += 1
+        count = seen[column.name.lower()]
+        named[column.name if count == 1 else f"{column.name}#{count}"] = column
+    return named

@@ -1,0 +1,71 @@
+"""Open the source tables that a SQL file or a dbt model gives."""
+
+import re
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from nexus_assets.config.project import Project
+from nexus_assets.config.sources import Source
+from nexus_assets.errors import NexusError
+from nexus_assets.quoting import literals, quote
+from nexus_assets.sources.feeds import matching_files
+from nexus_assets.sources.formats.batches import Batch, File, FileOptions, files_at
+from nexus_assets.sources.formats.files import cause_of, read_text, reader_of
+from nexus_assets.sources.formats.parquet import open_parquet, typed_batch
+from nexus_assets.sources.mapping.expressions import without_semicolon
+from nexus_assets.sources.scratch import new_table
+
+_PREFIX = "case kind when 'person' then 'per' when 'group' then 'grp' when 'event' then 'evt' else kind end"
+CREATE_NEXUS_ID = f"""
+    create temp macro if not exists create_nexus_id
+    (kind, parts varchar[]) as
+        {_PREFIX} || '_' || md5(array_to_string(list_transform(parts, lambda part: coalesce(part, '')), '-')),
+    (kind, parts) as {_PREFIX} || '_' || md5(cast(parts as varchar))"""
+
+
+def open_sql(db: DuckDBPyConnection, project: Project, source: Source, file: File) -> Batch:
+    """Runs the file's SELECT, once, over the source's `raw` aliases."""
+    text = file.text(None)
+    try:
+        select = _only_select(db, file, text)
+        aliases = ", ".join(
+            f"{quote(alias)} as not materialized ({_raw(db, project, source, alias)})"
+            for alias in source.raw
+            if re.search(rf"(?<!\w){re.escape(alias)}(?!\w)", select, re.IGNORECASE)
+        )
+        db.execute(CREATE_NEXUS_ID)
+        table = new_table(db, f"{'with' if aliases else ''} {aliases} select * from (\n{select}\n)")
+    except duckdb.Error as error:
+        raise NexusError(f"{file.name}: {cause_of(error)}") from None
+    return typed_batch(db, [file], table, str(file.key))
+
+
+def open_dbt(db: DuckDBPyConnection, file: File) -> Batch:
+    """The table or view that dbt has built for the model."""
+    try:
+        return typed_batch(db, [file], f"main.{quote(file.name)}", str(file.key))
+    except duckdb.CatalogException:
+        raise NexusError(f"dbt model {file.name}: dbt built no table of that name in the schema main") from None
+
+
+def _only_select(db: DuckDBPyConnection, file: File, text: str) -> str:
+    if [statement.type for statement in db.extract_statements(text)] != [duckdb.StatementType.SELECT]:
+        raise NexusError(f"{file.name}: must hold one SELECT and nothing else")
+    return without_semicolon(text)
+
+
+def _raw(db: DuckDBPyConnection, project: Project, source: Source, alias: str) -> str:
+    """Parquet keeps its types; other formats are text."""
+    names = matching_files(project.root, source.raw[alias], f"{source.name}.raw.{alias}")
+    paths, options = dict(enumerate(names)), FileOptions(encoding=source.encoding)
+    files = files_at(project.root, paths)
+
+    def file_name(key: str) -> str:
+        return f"[{literals(file.path.name for file in files)}][{key} + 1] as _file"
+
+    if all(reader_of(file) is open_parquet for file in files):
+        batches = open_parquet(db, files, options)
+        return " union all by name ".join(f"select *, {file_name(each.key)} from {each.relation}" for each in batches)
+    text = read_text(db, project.root, paths, options)
+    return f"select * exclude (_input_key), {file_name('_input_key')} from {text.table}"

@@ -1,0 +1,1 @@
+"""Turn a relation's columns into rows of the fixed shapes."""

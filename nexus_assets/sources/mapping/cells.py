@@ -1,0 +1,167 @@
+"""Stage the cells that a mapping reads: one row per row of its files, one column per cell."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from duckdb import DuckDBPyConnection
+
+from nexus_assets.config.cells import Cell
+from nexus_assets.config.project import Project
+from nexus_assets.config.sources import Mapping
+from nexus_assets.errors import NexusError
+from nexus_assets.quoting import literal
+from nexus_assets.sources.feeds import Feed, matching_files
+from nexus_assets.sources.formats.batches import Batch, File, FileOptions, by_file_sql, files_at
+from nexus_assets.sources.formats.files import Staged, open_files, stage
+from nexus_assets.sources.mapping.expressions import Expression, parse_expression
+from nexus_assets.sources.mapping.values import SPACES, text_sql
+
+FILE_NAME = "_file"
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A mapping's cells in a scratch table, which also has `input_key`."""
+
+    staged: Staged
+    texts: dict[Cell, str]
+    """The table's column for each cell that is read as one value."""
+    lists: dict[Cell, str]
+    """The same for the identifiers and `each` traits that may hold several."""
+
+    def text(self, cell: Cell | None) -> str:
+        if cell is None:
+            return "null::varchar"
+        return self.texts[cell] if cell.value is None else f"{literal(cell.value.strip(SPACES) or None)}::varchar"
+
+
+def label(cell: Cell) -> str:
+    """How messages and rejections name a cell."""
+    return cell.column or cell.sql or cell.value or ", ".join(cell.each or map(label, cell.all))
+
+
+def stage_cells(db: DuckDBPyConnection, project: Project, feed: Feed, mapping: Mapping, files: Sequence[File]) -> Cells:
+    plural = [cell for _, cell in mapping.identifier_cells() if not cell.all]
+    single = [cell for cell in _other_cells(mapping) if cell.value is None]
+    every = list(dict.fromkeys([*plural, *single]))
+    written = filter(None, [mapping.where, *(cell.sql for cell in every)])
+    expressions = {text: parse_expression(db, text, feed.name) for text in written}
+    names = [name for cell in every for name in (cell.each or filter(None, [cell.column]))]
+    names += [reference.name for each in expressions.values() for reference in each.references]
+    expected = tuple(name for name in dict.fromkeys(names) if name != FILE_NAME)
+    options = FileOptions(expected, sheet=mapping.sheet, root=mapping.root, encoding=feed.source.encoding)
+    batches = open_files(db, files, options)
+
+    def is_list(cell: Cell) -> bool:
+        found = (column for batch in batches for column in batch.find(cell.column or "") if cell.column)
+        return bool(cell.each or cell.split) or (cell in plural and any(column.is_list for column in found))
+
+    lists = {cell: f"list_{number}" for number, cell in enumerate(every) if is_list(cell)}
+    scalars = (cell for cell in every if cell.value is None and not (cell.each or cell.split))
+    texts = {cell: f"cell_{number}" for number, cell in enumerate(scalars) if cell in single or cell not in lists}
+    is_known = cache(partial(_is_in_any_file, db, project, feed, options))
+
+    def select(batch: Batch) -> str:
+        reader = _Reader(batch, expressions, is_known, {})
+        cells = [f"{reader.text(cell)} as {name}" for cell, name in texts.items()]
+        cells += [f"{reader.values(cell)} as {name}" for cell, name in lists.items()]
+        return reader.select(cells, mapping.where)
+
+    return Cells(stage(db, batches, select), texts, lists)
+
+
+def _other_cells(mapping: Mapping) -> Iterator[Cell]:
+    """Every cell but the identifiers, and the parts of composite identifiers."""
+    cells = [mapping.occurred_at, *(part for _, cell in mapping.identifier_cells() for part in cell.all)]
+    cells += [cell for entity in mapping.entities.values() for cell in entity.traits.values()]
+    if event := mapping.event:
+        cells += [
+            event.name,
+            event.type,
+            event.description,
+            event.value,
+            *event.id,
+            *event.properties.values(),
+        ]
+    for section in filter(None, (mapping.touchpoint, *mapping.relationships)):
+        cells += [value for _, value in section if isinstance(value, Cell)]
+    return filter(None, cells)
+
+
+def _is_in_any_file(db: DuckDBPyConnection, project: Project, feed: Feed, options: FileOptions, name: str) -> bool:
+    """One JSON file may well lack an optional field. If all the feed's files do, it is misspelled."""
+    paths = dict(enumerate(matching_files(project.root, feed.patterns, feed.name)))
+    files, size = files_at(project.root, paths), 1
+    while files:
+        some, files, size = files[:size], files[size:], size * 4
+        if any(batch.find(name) and not batch.is_empty for batch in open_files(db, some, options)):
+            return True
+    return False
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Builds the query for one batch. The inner select tidies each column once; the outer gives the cells."""
+
+    batch: Batch
+    expressions: dict[str, Expression]
+    is_known: Callable[[str], bool]
+    inner: dict[str, str]
+
+    def text(self, cell: Cell) -> str:
+        if cell.sql:
+            sql = self._sql(cell.sql)
+            refusal = literal(f"{cell.sql} gives a list. Join it with array_to_string, and use split if need be.")
+            return text_sql(f"if(ends_with(typeof({sql}), ']'), error({refusal}), cast({sql} as varchar))")
+        return self._column(cell.column) if cell.column else literal(cell.value)
+
+    def values(self, cell: Cell) -> str:
+        """A list in which empty values keep their places."""
+        lists = [each for name in cell.each or filter(None, [cell.column]) for each in self._lists(name, cell)]
+        values = f"flatten([{', '.join(lists)}])" if lists else f"[{self.text(cell)}]"
+        if cell.split:
+            pieces = f"string_split(coalesce(whole, ''), {literal(cell.split)})"
+            values = f"flatten(list_transform({values}, lambda whole: {pieces}))"
+        return f"list_transform({values}, lambda piece: {text_sql('piece')})"
+
+    def select(self, cells: list[str], where: str | None) -> str:
+        conditions = [self._sql(where)] if where else []
+        filled = (f"len({name}) > 0" if name[0] == "a" else f"{name} is not null" for name in self.inner.values())
+        conditions.append(f"({' or '.join(filled) or 'true'})")
+        inner = [f"{self.batch.key} as input_key", *(f"{sql} as {name}" for sql, name in self.inner.items())]
+        return f"""
+            select {", ".join(["input_key", *cells])}
+            from (select {", ".join(inner)} from {self.batch.relation})
+            where {" and ".join(conditions)}"""
+
+    def _sql(self, text: str) -> str:
+        def column(name: str) -> str:
+            try:
+                return self._column(name)
+            except NexusError as error:
+                if f'"{name}"' not in text:
+                    raise
+                raise NexusError(f"{error} If it is meant as text, write {literal(name)}, in single quotes.") from None
+
+        return self.expressions[text].over(column)
+
+    def _column(self, name: str) -> str:
+        if column := self.batch.find_one(name):
+            return self.inner.setdefault(text_sql(column.text), f"text_{len(self.inner)}")
+        if name == FILE_NAME:
+            return by_file_sql({file.key: file.path.name for file in self.batch.files})
+        if self.batch.is_sparse and self.is_known(name):
+            return "null::varchar"
+        raise self.batch.lacks(name)
+
+    def _lists(self, name: str, cell: Cell) -> list[str]:
+        found = self.batch.find(name)
+        if not found or (len(found) > 1 and not cell.each):
+            return [f"[{self._column(name)}]"]
+        return [
+            self.inner.setdefault(column.sql, f"array_{len(self.inner)}")
+            if column.is_list
+            else f"[{self.inner.setdefault(text_sql(column.text), f'text_{len(self.inner)}')}]"
+            for column in found
+        ]

@@ -1,0 +1,40 @@
+/*
+creates: table scratch.previous_members
+asset: resolved_{type}_identifiers
+about: >
+  Where each former entity's identifiers are now. `entity_key` is null for those that left the sources.
+  One that a new normalising rule has respelled goes by its new key.
+grain: identifier before this run
+*/
+with vanished as (
+    select
+        identifier_key,
+        entity_type,
+        identifier_type,
+        normalize(coalesce(rules.normalizer, default_normalizer(identifier_type)), identifier_value) as identifier_value
+    from scratch.previous_id_map
+    anti join work.identifier_entities using (identifier_key)
+    inner join work.identifiers using (identifier_key)
+    left join work.identifier_rules as rules using (entity_type, identifier_type)
+),
+
+respelled as (
+    select vanished.identifier_key as former_key, identifiers.identifier_key
+    from vanished
+    inner join work.identifiers using (entity_type, identifier_type, identifier_value)
+),
+
+members as (
+    select
+        previous_id_map.entity_id,
+        previous_id_map.identifier_key as former_key,
+        coalesce(respelled.identifier_key, previous_id_map.identifier_key) as identifier_key,
+        previous_id_map.first_seen_at
+    from scratch.previous_id_map
+    left join respelled on previous_id_map.identifier_key = respelled.former_key
+)
+
+select members.entity_id, members.former_key, identifier_key, members.first_seen_at, identifier_entities.entity_key
+from members
+left join work.identifier_entities using (identifier_key)
+where exists (select 1 from scratch.previous_id_map)

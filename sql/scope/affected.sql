@@ -1,0 +1,26 @@
+/*
+creates: table scope.affected
+about: All that a change can regroup, which is the former components of the changed identifiers and their neighbours.
+grain: identifier
+*/
+with touched_sets as (
+    select set_key from scratch.record_members semi join scope.identifiers using (identifier_key)
+),
+
+reached as (
+    select identifier_key from scope.identifiers
+    union
+    select identifier_key from scratch.record_members semi join touched_sets using (set_key)
+),
+
+reached_clusters as (
+    select cluster_key
+    from previous.identifier_entities
+    semi join reached using (identifier_key)
+)
+
+select identifier_key from reached
+union
+select identifier_key
+from previous.identifier_entities
+semi join reached_clusters using (cluster_key)

@@ -1,0 +1,19 @@
+/*
+creates: table scope.changed_entities
+about: The entities whose row may have changed.
+grain: entity key and id
+*/
+select entity_key, entity_id
+from changes.live_entities
+
+union
+
+select entity_key, entity_id
+from work.live_entities
+semi join scope.affected on live_entities.entity_key = affected.identifier_key
+
+union
+
+select entity_key, entity_id
+from work.live_entities
+semi join changes.computed_traits using (entity_id)
