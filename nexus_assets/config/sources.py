@@ -245,7 +245,7 @@ class Source(Section):
     decimal_mark: Literal[".", ","] | None = None
     """The decimal mark, for numbers such as `1,234` that could be read two ways."""
     encoding: Annotated[str, AfterValidator(_is_encoding)] | None = None
-    """The encoding of text files that are not UTF-8, UTF-16 or Windows-1252."""
+    """The encoding of text files that are not Unicode. By default it is detected."""
 
     @property
     def raw_patterns(self) -> list[str]:

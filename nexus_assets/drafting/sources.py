@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -42,7 +43,8 @@ class DraftedSource:
 def draft_sources(files: Sequence[Path]) -> tuple[list[DraftedSource], str | None]:
     """The sources for some files, and the region that their phone numbers suggest."""
     connectors = {path: connector_for(path) for path in files}
-    db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    spill = TemporaryDirectory(prefix="nexus-")
+    db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill.name})
     db.execute("set TimeZone = 'UTC'")
     samples = sample_series(db, (path for path, connector in connectors.items() if not connector))
     exports = [(sample, recognise(sample)) for sample in samples]
@@ -64,7 +66,8 @@ def draft_sources(files: Sequence[Path]) -> tuple[list[DraftedSource], str | Non
         summary = f"{_listed(own)}: read by the {connector} connector."
         notes = _user_id_advice(drafted) if connector == "segment" else []
         drafted.append(DraftedSource(connector, own, config, [summary, *notes]))
-    return drafted, _phone_region(samples)
+    with spill, db:
+        return drafted, _phone_region(samples)
 
 
 def _source_name(path: Path, export: Export, taken: Container[str | None]) -> str:

@@ -81,16 +81,13 @@ def _table_type(model: Model) -> str:
 
 
 def _file_type(root: Path, path: str, feed: Feed | None = None) -> str:
-    from nexus_assets.sources.formats import batches, documents, files, parquet, workbooks
+    from nexus_assets.sources.formats.batches import File
+    from nexus_assets.sources.formats.files import format_of
 
-    reader = files.reader_of(batches.File(0, path, root / path))
-    if reader is documents.open_documents:
-        return "json_file"
-    if feed and not feed.config and feed.source.connector:
+    name = format_of(File(0, path, root / path))
+    if name != "json" and feed and not feed.config and feed.source.connector:
         return _CONNECTORS[feed.source.connector][0]
-    if reader is parquet.open_parquet:
-        return "parquet_file"
-    return "spreadsheet_file" if reader is workbooks.open_workbooks else "delimited_file"
+    return f"{name}_file"
 
 
 def _contents(feed: Feed) -> Iterator[str]:

@@ -20,7 +20,7 @@ def file_time(mapping: Mapping, path: str, timezone: str) -> datetime | None:
     elif "%" not in mapping.as_of:
         found = datetime.fromisoformat(mapping.as_of)
     elif not (found := _find(mapping.as_of, path)):
-        raise NexusError(f"{path}: the file's name holds no date like as_of: {mapping.as_of!r}")
+        raise NexusError(f"the file's name holds no date like as_of: {mapping.as_of!r}", place=path)
     if found is None:
         return None
     return found.replace(tzinfo=found.tzinfo or ZoneInfo(timezone)).astimezone(UTC).replace(tzinfo=None)

@@ -1,6 +1,5 @@
 """List what a project's sources would read, without opening any data file."""
 
-import glob
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,15 +12,7 @@ from nexus_assets.config.sources import Mapping, Source, SourceTable, Table
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.fingerprints import file_state, fingerprint
 from nexus_assets.sources.as_of import file_time
-
-# Hidden files, editors' locks and backups, unfinished downloads, and Spark's and Windows' bookkeeping.
-_NOT_DATA = re.compile(
-    r"(\.|~\$|#.*#$|_SUCCESS$|_(common_)?metadata$|thumbs\.db$|desktop\.ini$)"
-    r"|.*(~|\.(bak|crc|crdownload|download|lock|part|partial|swp|temp|tmp)|:Zone\.Identifier)$",
-    re.IGNORECASE,
-)
-# A glob such as `*.csv` must not take in what a command has since written beside the data.
-_OWN_FILES = frozenset({"nexus.yaml", "nexus.schema.json", "nexus.duckdb", "overrides.csv", "suppressions.json"})
+from nexus_assets.sources.places.disk import find_files
 
 
 @dataclass(frozen=True)
@@ -70,16 +61,16 @@ def watched_files(project: Project) -> list[Path]:
     for source in project.settings.sources:
         patterns += [table.sql for table in source.tables.values() if table.sql]
         patterns += source.raw_patterns
-    return sorted({project.root / path for pattern in patterns for path in _matches(project.root, pattern)})
+    return sorted({project.root / path for pattern in patterns for path in find_files(project.root, pattern)})
 
 
 def matching_files(root: Path, patterns: Iterable[str], place: str) -> list[str]:
     """The sorted paths that some globs match. Each glob must match something."""
     paths: set[str] = set()
     for pattern in patterns:
-        if not (found := _matches(root, pattern)):
-            nearby = _matches(root, str(Path(pattern).parent / "*"))
-            raise NexusError(f"{place}: no file matches {pattern}.{suggestion(pattern, nearby)}")
+        if not (found := find_files(root, pattern)):
+            nearby = find_files(root, str(Path(pattern).parent / "*"))
+            raise NexusError(f"no file matches {pattern}.{suggestion(pattern, nearby)}", place=place)
         paths.update(found)
     return sorted(paths, key=path_order)
 
@@ -136,7 +127,7 @@ def _inputs(project: Project, feed: Feed) -> Iterator[Input]:
         if feed.mapping and feed.mapping.snapshot:
             taken_at = file_time(feed.mapping, path, feed.source.timezone)
             if taken_at is None and len(paths) > 1:
-                raise NexusError(f"{path}: cannot tell when this snapshot was taken. Set as_of in {feed.name}.")
+                raise NexusError(f"cannot tell when this snapshot was taken. Set as_of in {feed.name}.", place=path)
         state = file_state(project.root / path)
         yield Input(feed, path, fingerprint(settings, path, state), taken_at, size=state[0])
 
@@ -156,28 +147,4 @@ def _sql_bytes(root: Path, path: str, feed: Feed) -> bytes:
     try:
         return (root / path).read_bytes()
     except OSError as error:
-        raise NexusError(f"{feed.name}: {path}: {error.strerror}") from None
-
-
-def _matches(root: Path, pattern: str) -> list[str]:
-    written = Path(pattern.replace("\\", "/")).expanduser()
-    # A name such as `export [1].csv` means itself.
-    if (root / written).is_file():
-        return [written.as_posix()]
-    if (root / written).is_dir():
-        written = Path(glob.escape(str(written)), "**/*")
-    found = map(Path, glob.glob(_any_case_suffix(written), root_dir=root, recursive=True))  # noqa: PTH207
-    return [path.as_posix() for path in found if _is_data(root, path)]
-
-
-def _is_data(root: Path, path: Path) -> bool:
-    is_own = path.name in _OWN_FILES and (root / path).parent.samefile(root)
-    return not (is_own or _NOT_DATA.match(path.name)) and (root / path).is_file()
-
-
-def _any_case_suffix(pattern: Path) -> str:
-    """`*.csv` must not pass over `EXPORT.CSV`."""
-    if not pattern.suffix[1:].isalpha():
-        return pattern.as_posix()
-    letters = "".join(f"[{letter.lower()}{letter.upper()}]" for letter in pattern.suffix[1:])
-    return pattern.with_suffix(f".{letters}").as_posix()
+        raise NexusError(f"{path}: {error.strerror}", place=feed.name) from None

@@ -49,7 +49,7 @@ def _check_date_formats(db: DuckDBPyConnection, source: Source) -> None:
         try:
             db.execute(f"select try_strptime('', {literal(each)})")
         except duckdb.InvalidInputException as error:
-            raise NexusError(f"source {source.name!r}: date_format: {cause_of(error)}") from None
+            raise NexusError(f"date_format: {cause_of(error)}", place=f"source {source.name!r}") from None
 
 
 def _open_table(converter: Converter, project: Project, name: SourceTable) -> list[Batch]:

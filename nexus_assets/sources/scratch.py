@@ -1,7 +1,8 @@
-"""Working tables, in the in-memory database `scratch` that the reader of a feed empties afterwards."""
+"""Working tables and files, which the reader of a feed drops afterwards."""
 
 import re
 from collections.abc import Container
+from pathlib import Path
 from uuid import uuid4
 
 from duckdb import DuckDBPyConnection
@@ -15,17 +16,32 @@ def new_table(db: DuckDBPyConnection, select: str) -> str:
     return table
 
 
+def new_file(db: DuckDBPyConnection) -> Path:
+    """An empty file that only its owner can read. It lies where DuckDB spills, which each build clears."""
+    path = _spill_folder(db) / f"read_{uuid4().hex}"
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path.touch(mode=0o600)
+    return path
+
+
+def _spill_folder(db: DuckDBPyConnection) -> Path:
+    return Path(db.execute("select current_setting('temp_directory')").fetchall()[0][0])
+
+
 def tables_in(select: str) -> list[str]:
-    """The tables from `new_table` that a query reads, without their database."""
+    """The names of the working tables and files that a query reads."""
     return re.findall(r"read_[0-9a-f]{32}", select)
 
 
 def drop_tables(db: DuckDBPyConnection, keep: Container[str] = ()) -> None:
-    """Frees the tables that `new_table` made."""
+    """Frees what `new_table` and `new_file` made."""
     made = "select table_name from duckdb_tables() where database_name = 'scratch' and starts_with(table_name, 'read_')"
     for (name,) in db.execute(made).fetchall():
         if name not in keep:
             db.execute(f"drop table scratch.{name}")
+    for path in _spill_folder(db).glob("read_*"):
+        if path.name not in keep:
+            path.unlink()
 
 
 def add_column(db: DuckDBPyConnection, table: str, kind: str, expression: str) -> str:

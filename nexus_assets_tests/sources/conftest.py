@@ -14,7 +14,7 @@ class Folder:
 
     def __init__(self, root):
         self.root = root
-        self.db = duckdb.connect()
+        self.db = duckdb.connect(config={"temp_directory": str(root.parent / "spill")})
         self.db.execute("set timezone = 'UTC'")
         install_macros(self.db, None)
 

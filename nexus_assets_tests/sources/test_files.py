@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 from datetime import datetime
+from random import Random
 
 import openpyxl
 import pytest
@@ -38,6 +39,7 @@ SAVED = {
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "windows.csv": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "utf16.txt": CLEAN.encode("utf-16"),
+    "utf16_unmarked.csv": CLEAN.encode("utf-16-le"),
     "old_mac.csv": CLEAN.replace("\n", "\r"),
     "semicolons.csv": "sep=;\nId;Full Name;City\n007;Doe, José;Lyon\n8;Ann;Oslo",
     "tabs.tsv": "City\tFull Name\tId\n\tDoe, José\t007\nOslo\tAnn\t8\n",
@@ -120,11 +122,52 @@ def test_valid_utf8_is_never_taken_for_another_encoding(folder):
     assert folder.read(PEOPLE).traits()[1] == ("8", "name", "鳖狡廖缔" * 3)
 
 
-def test_a_named_encoding_is_used(folder):
-    folder.write("people.csv", ("Id,Full Name,City\n1,Иван Петров,\n" + FILLER).encode("cp1251"))
-    with pytest.raises(NexusError, match=r"people.csv.*encoding"):
-        folder.read(PEOPLE)
-    assert folder.read(PEOPLE + "encoding: cp1251").traits()[0] == ("1", "name", "Иван Петров")
+def test_an_encoding_is_found_from_a_row_far_down(folder):
+    folder.write("people.csv", ("Id,Full Name,City\n" + FILLER + "1,Иван Петров,\n").encode("cp1251"))
+    assert folder.read(PEOPLE).traits() == [("1", "name", "Иван Петров")]
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("koi8_r", "Иван"), ("iso2022_jp", "山田"), ("utf-16-le", "山田")])
+def test_a_named_encoding_is_used_for_files_that_are_not_utf8(folder, encoding, name):
+    folder.write("people1.csv", f"Id,Full Name\n1,{name}\n".encode(encoding))
+    folder.write("people2.csv", f"Report\nId,Full Name\n2,{name}\n")
+    assert folder.read(PEOPLE + f"encoding: {encoding}").traits() == [("1", "name", name), ("2", "name", name)]
+
+
+def test_a_file_read_where_it_lies_equals_its_tidied_copy(folder, monkeypatch):
+    random = Random(1)
+    cells = [
+        "",
+        " ",
+        "a",
+        "a b",
+        " é ",
+        '"x,y"',
+        '"x\ny"',
+        '"x\r\ny"',
+        '""',
+        '"a ""b"""',
+        '5" disk',
+        "--",
+        "Total",
+        "# a",
+    ]
+
+    def outcome():
+        try:
+            text = read_text(folder.db, folder.root, {1: "a.csv"})
+        except NexusError as error:
+            return str(error)
+        return folder.db.execute(f"from {text.table}").fetchall()
+
+    for _ in range(100):
+        rows = ["id,name", *(",".join(random.choices(cells, k=2)) for _ in range(3))]
+        newline = random.choice(["\n", "\r\n"])
+        folder.write("a.csv", content := newline.join(rows) + newline * random.randrange(3))
+        in_place = outcome()
+        with monkeypatch.context() as patch:
+            patch.setattr("nexus_assets.sources.formats.delimited._is_tidy", lambda *_: False)
+            assert in_place == outcome(), content
 
 
 def test_a_sheet_is_chosen_by_name_and_its_dates_are_read(folder):
@@ -150,7 +193,7 @@ def test_a_sheet_is_chosen_by_name_and_its_dates_are_read(folder):
         ("people.json", json.dumps(OBJECTS)[:-1], "cut short"),
         ("people.json", json.dumps({"records": OBJECTS}), "set root: records"),
         ("people.json", '{"Id":' * 3000 + "1" + "}" * 3000, "nested more than 200 levels"),
-        ("people.csv", CLEAN.encode("utf-16-le"), "set the source's encoding"),
+        ("people.csv", bytes(range(256)), "set the source's encoding"),
         ("people.json", "[1, 2]", "must be a JSON object"),
         ("people.jsonl", '{"Id": 1, "Full Nme": "Ann"}', "Did you mean 'Full Nme'"),
         ("people.parquet", "PAR1 and no more", "not readable as Parquet"),

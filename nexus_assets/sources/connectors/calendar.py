@@ -51,7 +51,7 @@ def _parse(content: bytes) -> list[Component]:
     try:
         return list(Calendar.from_ical(_TRAILING_SPACE.sub(b"", content), multiple=True))
     except ValueError as error:
-        raise NexusError(f"not valid iCalendar ({str(error)[:EXCERPT_LENGTH]})") from None
+        raise NexusError("not valid iCalendar ({})", values=[str(error)[:EXCERPT_LENGTH]]) from None
 
 
 def _meetings(calendar: Component, zone: tzinfo) -> Iterator[Conversation | Rejection]:

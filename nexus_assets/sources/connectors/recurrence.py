@@ -60,7 +60,8 @@ def _cut_at_horizon(event: Component, rule: vRecur, known_until: datetime) -> No
     count = _count(rule, instant(written, zone).astimezone(zone), last.astimezone(zone))
     if count > MAX_OCCURRENCES:
         raise NexusError(
-            f"the meeting {str(event['UID'])!r} repeats more than {MAX_OCCURRENCES:,} times; end or remove it"
+            f"the meeting {{}} repeats more than {MAX_OCCURRENCES:,} times; end or remove it",
+            values=[repr(str(event["UID"]))],
         )
     if count:
         rule["COUNT"] = [count]

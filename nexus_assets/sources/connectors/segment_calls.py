@@ -75,7 +75,7 @@ def _name_unreadable_file(db: duckdb.DuckDBPyConnection, files: Sequence[File]) 
         try:
             db.execute(f"select count(json) from {_scan(file)}").fetchall()
         except duckdb.Error as error:
-            raise NexusError(f"{file.name}: {cause_of(error)}") from None
+            raise NexusError("{}", place=file.name, values=[cause_of(error)]) from None
 
 
 def _unwrap(db: duckdb.DuckDBPyConnection, table: str, file: File, encoding: str | None) -> bool:
@@ -202,10 +202,8 @@ def _explain_rejections(db: duckdb.DuckDBPyConnection, table: str, files: Mappin
     """).fetchall()
     for key, has_no_call in troubled:
         if has_no_call:
-            raise NexusError(
-                f"{files[key].name}: no line is a Segment call, "
-                f"a JSON object whose type is one of {', '.join(CALL_TYPES)}"
-            )
+            cause = f"no line is a Segment call, a JSON object whose type is one of {', '.join(CALL_TYPES)}"
+            raise NexusError(cause, place=files[key].name)
         db.execute(f"delete from {table} where input_key = {key} and reason = 'not valid JSON'")
         db.execute(f"""
             insert into {table} (input_key, reason, value)

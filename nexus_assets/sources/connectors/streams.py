@@ -12,6 +12,7 @@ from typing import Any
 
 from nexus_assets.errors import NexusError
 from nexus_assets.sources.formats.batches import File
+from nexus_assets.sources.formats.documents import json_values
 
 BATCH_SIZE = 2_000
 EXCERPT_LENGTH = 200
@@ -29,8 +30,7 @@ class Rejection:
 
 def needs_decoding(file: File, encoding: str | None) -> bool:
     """Whether a file is known not to be UTF-8."""
-    with file.open() as stream:
-        return bool(encoding) or stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return bool(encoding) or file.start(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 @contextmanager
@@ -41,11 +41,11 @@ def opened(file: File, encoding: str | None, *, is_streamed: bool = True) -> Ite
         lines = dropwhile(bytes.isspace, chain([stream.readline().removeprefix(codecs.BOM_UTF8)], stream))
         first = next(lines, b"")
         if b"\r" in first.strip():
-            raise NexusError(f"{file.name}: its lines end in a carriage return alone; save it with line feeds")
+            raise NexusError("its lines end in a carriage return alone; save it with line feeds", place=file.name)
         try:
             yield first.strip(), chain([first], lines)
         except NexusError as error:
-            raise NexusError(f"{file.name}: {error}") from None
+            raise error.at(file.name) from None
 
 
 def is_json(first: bytes) -> bool:
@@ -53,14 +53,10 @@ def is_json(first: bytes) -> bool:
     return first.startswith((b"{", b"["))
 
 
-def _is_json_lines(first: bytes) -> bool:
-    """Whether a JSON file's first line is a whole value, or at least ends like one."""
-    return first.endswith((b"}", b"]"))
-
-
 def json_objects(first: bytes, lines: Iterator[bytes]) -> Iterator[dict[str, Any] | Rejection]:
     """The objects of a JSON or JSON Lines file, with arrays opened."""
-    for value in _line_values(lines) if _is_json_lines(first) else _document_values(b"".join(lines)):
+    is_lines = first.endswith((b"}", b"]"))
+    for value in _line_values(lines) if is_lines else _document_values(b"".join(lines)):
         for item in value if isinstance(value, list) else [value]:
             yield item if isinstance(item, dict | Rejection) else Rejection("not a JSON object")
 
@@ -76,18 +72,10 @@ def _line_values(lines: Iterator[bytes]) -> Iterator[Any]:
 
 
 def _document_values(content: bytes) -> Iterator[Any]:
-    """One value, or several, as when responses are appended to a file."""
-    decoder = json.JSONDecoder()
     try:
-        text, position = content.decode().rstrip(), 0
-        while position < len(text):
-            if text[position].isspace():
-                position += 1
-            else:
-                value, position = decoder.raw_decode(text, position)
-                yield value
+        yield from json_values(content.decode())
     except (ValueError, RecursionError) as error:
-        raise NexusError(f"not valid JSON ({error})") from None
+        raise NexusError("not valid JSON ({})", values=[error]) from None
 
 
 def as_json(batch: object) -> str:

@@ -3,21 +3,30 @@
 import glob
 import gzip
 import io
+import mmap
 import re
+import shutil
 import unicodedata
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from duckdb import DuckDBPyConnection
+
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.quoting import Scalar, literal, literals
+from nexus_assets.sources.scratch import new_file
 
 MAX_ROW_BYTES = 16_000_000
-# Accents come in ones and twos; a run of them is another alphabet read as Windows-1252.
-_NOT_WESTERN = re.compile(rb"[\x80-\x9f\xc0-\xff][\x80-\x9f\xa1-\xff]{3}")
+# What exports are saved in. The more encodings chardet may choose from, the more often it errs on a short file.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1257))),
+]
 
 
 @dataclass(frozen=True)
@@ -40,33 +49,37 @@ class File:
             with self.path.open("rb") as raw:
                 yield gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
         except (OSError, EOFError, zlib.error) as error:
-            raise NexusError(f"{self.name}: {getattr(error, 'strerror', None) or error}") from None
+            raise NexusError("{}", place=self.name, values=[getattr(error, "strerror", None) or error]) from None
 
-    def ends(self, size: int) -> tuple[bytes, bytes]:
-        """Its first and last bytes."""
+    def unzipped(self, db: DuckDBPyConnection) -> Path:
+        """Its own path or, if it is gzipped, that of a working copy."""
         with self.open() as stream:
-            head = stream.read(size)
-            stream.seek(max(stream.seek(0, io.SEEK_END) - size, 0))
-            return head, stream.read()
+            if not isinstance(stream, gzip.GzipFile):
+                return self.path
+            with (path := new_file(db)).open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+        return path
+
+    def start(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
 
     def text(self, encoding: str | None) -> str:
-        from charset_normalizer import from_bytes
+        """Its text. `encoding` is for a file that is not in Unicode, so one glob may match both kinds."""
+        import chardet
 
         with self.open() as stream:
             content = stream.read()
-        encodings = ["utf_8", *([encoding] if encoding else ["utf_16", "utf_32", "cp1252"])]
-        matches = from_bytes(content, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
-        # The library ranks by looks, and can prefer a garbled Windows reading to valid UTF-8.
-        match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
-        is_headless_utf16 = match and b"\0" in content[:2] and match.encoding in ("utf_8", "cp1252")
-        if (
-            match is None
-            or is_headless_utf16
-            or (match.encoding == "cp1252" and not encoding and _NOT_WESTERN.search(content))
-        ):
-            expected = encoding or "UTF-8, UTF-16 or Windows-1252"
-            raise NexusError(f"{self.name}: not text in {expected}. Save it as UTF-8, or set the source's encoding.")
-        return str(match)
+        # A long table's few accented rows would be lost among the plain ones. UTF-16, with its NULs, has no plain rows.
+        is_whole = len(content) < 2_000 or b"\0" in content
+        sample = content if is_whole else b"".join(line for line in io.BytesIO(content) if not line.isascii())
+        found = chardet.detect(sample, include_encodings=_ENCODINGS, empty_input_encoding=None)["encoding"]
+        chosen = found if found and found.lower().startswith("utf") else encoding or found or "UTF-8"
+        try:
+            return content.decode(chosen)
+        except UnicodeError:
+            cause = f"not text in {chosen}. Save it as UTF-8, or set the source's encoding."
+            raise NexusError(cause, place=self.name) from None
 
 
 @dataclass(frozen=True)
@@ -102,7 +115,11 @@ class Column:
         """An expression for the value as text, the way a CSV export would spell it."""
         if self.is_list:
             return f"array_to_string({self.sql}, ', ')"
-        return typed_text(self.sql, self.type)
+        if self.type.startswith(("DOUBLE", "FLOAT", "DECIMAL")):
+            # The id 42 stays `42` in a column of floats.
+            whole = f"if({self.sql} = trunc({self.sql}), try_cast({self.sql} as hugeint), null)"
+            return f"coalesce(cast({whole} as varchar), nullif(cast({self.sql} as varchar), 'nan'))"
+        return self.sql if self.type == "VARCHAR" else f"cast({self.sql} as varchar)"
 
 
 @dataclass(frozen=True)
@@ -123,8 +140,8 @@ class Batch:
     """Scanning it is cheap, and its columns have types of their own."""
     skipped: tuple[tuple[int, str], ...] = ()
     """Totals and notes that were left out, each with its file's key."""
-    reread: "Callable[[], list[Batch]] | None" = None
-    """A slower and more forgiving way to read the files, should `relation` fail."""
+    parquet_paths: tuple[Path, ...] = ()
+    """The files behind `relation`, if they are Parquet."""
 
     def find(self, name: str) -> list[Column]:
         """The columns with a header, whatever its case and spacing. `Name#2` is the second one of `Name`."""
@@ -142,20 +159,33 @@ class Batch:
         found = self.find(name)
         if len(found) > 1:
             raise NexusError(
-                f"{self.files[0].name}: {len(found)} columns are headed {name!r}. Choose one, such as "
-                f"'{name}#1' or '{name}#2', or use each: if every one is a different entity."
+                f"{len(found)} columns are headed {name!r}. Choose one, such as "
+                f"'{name}#1' or '{name}#2', or use each: if every one is a different entity.",
+                place=self.files[0].name,
             )
         return found[0] if found else None
 
     def lacks(self, name: str) -> NexusError:
         """The error for a column that is not there."""
         names = [column.name for column in self.columns]
+        # Headers count as values: a file that lacks its header has data in their place.
         hint = suggestion(name, names) or f" It has: {', '.join(names[:40])}."
         nested = [each for each in self.columns if each.is_list and fold(each.name).endswith("." + fold(name))]
         if nested:
             array = nested[0].name.rsplit(".", name.count(".") + 1)[0]
             hint = f" If the rows are in an array, set root: {array}"
-        return NexusError(f"{self.files[0].name}: no column {name!r}.{hint}")
+        return NexusError(f"no column {name!r}.{{}}", place=self.files[0].name, values=[hint])
+
+
+def holds(path: Path, pattern: str) -> bool:
+    """Whether an RE2 pattern is found in a file, read as UTF-8. It is several times as fast as parsing the file."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    with path.open("rb") as file:
+        content = pa.py_buffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b"")
+    offsets = pa.py_buffer(array("q", [0, content.size]))
+    return bool(pc.match_substring_regex(pa.LargeStringArray.from_buffers(1, offsets, content), pattern)[0].as_py())
 
 
 @lru_cache(maxsize=10_000)
@@ -164,19 +194,15 @@ def fold(header: str) -> str:
     return re.sub(r"(?<=.)[\s_-]+", "", unicodedata.normalize("NFKC", header).casefold().strip())
 
 
-def typed_text(sql: str, kind: str) -> str:
-    """An expression for a typed value as text. The id 42 stays `42` in a column of floats."""
-    if kind in ("DOUBLE", "FLOAT") or kind.startswith("DECIMAL"):
-        return (
-            f"coalesce(cast(if({sql} = trunc({sql}), try_cast({sql} as hugeint), null) as varchar), "
-            f"nullif(cast({sql} as varchar), 'nan'))"
-        )
-    return sql if kind == "VARCHAR" else f"cast({sql} as varchar)"
-
-
 def files_at(root: Path, paths: Mapping[int, str]) -> list[File]:
     """Files from their keys and their paths relative to `root`."""
     return [File(key, path, root / path) for key, path in paths.items()]
+
+
+def named_in(error: Exception, paths: Mapping[File, Path]) -> File:
+    """The file that DuckDB's message is about, among several that it read together."""
+    named = [file for file, path in paths.items() if str(path) in str(error)]
+    return max(named or paths, key=lambda file: len(str(paths[file])))
 
 
 def path_list(paths: Iterable[Path]) -> str:

@@ -1,55 +1,44 @@
-"""Read CSV and its relatives. Large, clean files go straight to DuckDB; the rest are tidied first."""
+"""Read CSV and its relatives. DuckDB reads a tidy file where it lies, and a tidied copy of any other."""
 
 import csv
 import io
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.errors import NexusError
-from nexus_assets.quoting import literal
 from nexus_assets.sources.formats import grids
-from nexus_assets.sources.formats.batches import MAX_ROW_BYTES, Batch, File, FileOptions, key_sql
-from nexus_assets.sources.formats.grids import Grid, Row
+from nexus_assets.sources.formats.batches import MAX_ROW_BYTES, Batch, File, FileOptions, holds
+from nexus_assets.sources.formats.grids import Layout, Row
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 _SAMPLE_BYTES = 65_536
-
-
-@dataclass(frozen=True)
-class _Layout:
-    separator: str
-    position: int
-    header: tuple[str, ...]
+# The pattern for a wider row is too large for RE2.
+_MAX_TIDY_WIDTH = 1_000
 
 
 def open_delimited(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> list[Batch]:
-    by_layout: dict[_Layout | None, list[File]] = defaultdict(list)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
+    tidy = []
     for file in files:
-        by_layout[_clean_layout(file, options)].append(file)
-    batches = _tidied(db, by_layout.pop(None, []), options)
-    for layout, alike in by_layout.items():
-        assert layout
-        settings = f"header = true, delim = {literal(layout.separator)}"
-        reader = grids.csv_relation((file.path for file in alike), len(layout.header), settings)
-        relation = grids.without_header(reader, key_sql(alike), layout.header)
-        columns, reread = grids.grid_columns(layout.header), partial(_tidied, db, alike, options)
-        batches.append(Batch(tuple(alike), relation, "file_key", columns, reread=reread))
-    return batches
+        layout = _layout(file.start(_SAMPLE_BYTES).decode("utf-8-sig", errors="replace"), options.expected)
+        if _is_tidy(path := file.unzipped(db), layout):
+            tidy.append(grids.TidyFile(file, path, layout))
+        else:
+            tidy.append(grids.tidy_copy(db, file, _rows(file, options), options.expected))
+    return grids.open_tidy(tidy)
 
 
 def separator_of(file: File) -> str:
     """What stands between a file's cells."""
-    return _layout(file.ends(_SAMPLE_BYTES)[0].decode(errors="replace").replace("\0", ""), ()).separator
+    return _layout(file.start(_SAMPLE_BYTES).decode(errors="replace").replace("\0", ""), ()).separator
 
 
 def strict_reader(text: str, separator: str) -> "Reader":
@@ -58,27 +47,42 @@ def strict_reader(text: str, separator: str) -> "Reader":
     return csv.reader(io.StringIO(tidied, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _clean_layout(file: File, options: FileOptions) -> _Layout | None:
-    """The layout of a large file that starts with its header and ends with its data."""
-    if file.path.stat().st_size < _SAMPLE_BYTES:
-        return None
-    head, tail = (end.decode("utf-8-sig", errors="replace") for end in file.ends(_SAMPLE_BYTES))
-    layout = _layout(head, options.expected)
-    last = _head("\n".join(tail.splitlines()[-10:]), layout.separator)
-    has_remarks = any(grids.is_remark(row, len(layout.header), follows_gap=True) for row in last)
-    is_utf8 = not re.search("[\0\ufffd]", head[:-4])
-    return layout if is_utf8 and layout.header and not layout.position and not has_remarks else None
+def _is_tidy(path: Path, layout: Layout) -> bool:
+    """Whether tidying would change nothing: it is UTF-8, with a header and then only well-formed rows of data."""
+    width, separator, newline = len(layout.header), re.escape(layout.separator), layout.newline
+    if layout.position or not any(layout.header) or width > _MAX_TIDY_WIDTH or _has_long_line(path):
+        return False
+    unquoted = rf"[^{separator}\0\x1b\r\n]"
+    cell = rf'(?:"(?:[^"\0\x1b]|"")*"| *(?:[^{separator}\0\x1b\r\n" ]{unquoted}*)?)'
+    row = rf"{cell}(?:{separator}{cell}){{{width - 1}}}"
+    is_regular = holds(path, rf"^\x{{feff}}?{row}(?:{newline}{row})*(?:{newline})*$")
+    # A line inside a quoted value can look like a gap or a total too, which only costs the time to tidy the file.
+    filler = "[" + re.sub(r"[\r\n]", "", f'{layout.separator}"{grids.FILLER}').replace("-", r"\-") + "]"
+    gap, total = rf"{filler}*\r?\n\s*\S|{filler}+\s*$", rf'{filler}*(?i:{grids.TOTAL})(?:[{separator}"\s]|$)'
+    return is_regular and not holds(path, rf"\n(?:{gap}|{total})")
 
 
-def _layout(text: str, expected: Sequence[str]) -> _Layout:
+def _has_long_line(path: Path) -> bool:
+    with path.open("rb") as stream:
+        for start in range(0, path.stat().st_size, MAX_ROW_BYTES // 2):
+            stream.seek(start)
+            if len(stream.readline(MAX_ROW_BYTES // 2)) == MAX_ROW_BYTES // 2:
+                return True
+    return False
+
+
+def _layout(text: str, expected: Sequence[str]) -> Layout:
     """The separator that finds the most expected columns, and then the most rows as wide as the header."""
     sample, scored = text[:_SAMPLE_BYTES], []
+    newline = r"\r\n" if sample.partition("\n")[0].endswith("\r") else r"\n"
     for separator in [",", *(each for each in ";\t|" if each in sample)]:
         head = _head(sample, separator) or [[]]
         position, found = grids.find_header(head, expected)
         width = len(head[position])
         regular = sum(len(row) == width for row in head[position:]) if width > 1 else 0
-        scored.append(((found, regular, width), _Layout(separator, position, grids.header_names(head[position]))))
+        scored.append(
+            ((found, regular, width), Layout(grids.header_names(head[position]), separator, newline, position))
+        )
     return max(scored, key=lambda each: each[0])[1]
 
 
@@ -87,11 +91,6 @@ def _head(text: str, separator: str) -> list[Row]:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         return list(islice(reader, grids.HEAD_ROWS))
     return []
-
-
-def _tidied(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> list[Batch]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
-    return grids.load_grids(db, (Grid(file, _rows(file, options)) for file in files), options.expected)
 
 
 def _rows(file: File, options: FileOptions) -> Iterator[Row]:
@@ -110,8 +109,9 @@ def _rows(file: File, options: FileOptions) -> Iterator[Row]:
             if "limit" in str(error)
             else 'a quote is not closed, or is not doubled ("") inside a quoted value'
         )
-        raise NexusError(f"{file.name}, line {line + 1}: {cause}") from None
+        raise NexusError(cause, place=f"{file.name}, line {line + 1}") from None
     width = len(layout.header)
     is_short = "".join(row).strip(" \t\x1a") and len(row) < width and not grids.is_remark(row, width, True)
     if is_short and not text.endswith(("\n", "\r")):
-        raise NexusError(f"{file.name}, line {line}: the file ends after {len(row)} of {width} cells. Is it cut short?")
+        cause = f"the file ends after {len(row)} of {width} cells. Is it cut short?"
+        raise NexusError(cause, place=f"{file.name}, line {line}")

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -20,13 +20,18 @@ from nexus_assets.sources.formats.batches import (
     File,
     FileOptions,
     fold,
+    holds,
     key_sql,
+    named_in,
     paths_sql,
 )
-from nexus_assets.sources.scratch import new_table
+from nexus_assets.sources.scratch import new_file, new_table
 
 MAX_DOCUMENT_BYTES = 1_000_000_000
 MAX_DEPTH = 200
+# UTF-8 with no byte-order mark, and no end-of-file mark from DOS.
+_PLAIN = r"^(?:[^\x{feff}\0\x1a][^\0\x1a]*)?$"
+_PLAIN_LINES = r"^(?:\{[^\0\x1a\r\n]*\}[ \t\r]*(?:\n\s*|$))+$"
 
 
 def open_documents(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> list[Batch]:
@@ -37,9 +42,9 @@ def open_documents(db: DuckDBPyConnection, files: Sequence[File], options: FileO
     paths: dict[str, dict[str, bool]] = defaultdict(dict)
     for text, key in sorted(structures):
         if _is_too_deep(text):
-            raise NexusError(f"{_name(files, key)}: a row is nested more than {MAX_DEPTH} levels deep")
+            raise NexusError(f"a row is nested more than {MAX_DEPTH} levels deep", place=_name(files, key))
         if not isinstance(structure := json.loads(text), dict):
-            raise NexusError(f'{_name(files, key)}: each row must be a JSON object, such as {{"id": 1}}')
+            raise NexusError('each row must be a JSON object, such as {"id": 1}', place=_name(files, key))
         for name, path, is_object in _fields(structure, "", "$"):
             paths[name][path] = is_object or paths[name].get(path, False)
     if not structures:
@@ -111,51 +116,59 @@ def _rows_under(db: DuckDBPyConnection, table: str, files: Sequence[File], root:
         f"having not bool_or(json_type(json, {literal(path)}) is not distinct from 'ARRAY') order by all"
     ).fetchone()
     if lacking:
-        raise NexusError(f"{_name(files, lacking[0])}: no array at root: {root}")
+        raise NexusError(f"no array at root: {root}", place=_name(files, lacking[0]))
     return new_table(db, f"select file_key, unnest(json_extract(json, {literal(path + '[*]')})) as json from {table}")
 
 
 def _load(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> str:
     """A table of documents. The items of a top-level array are documents too."""
+    by_layout: dict[str, dict[File, Path]] = defaultdict(dict)
     for file in files:
-        head, tail = (end.strip(b"\xef\xbb\xbf\xff\xfe\0\x1a \t\r\n") for end in file.ends(4096))
-        # DuckDB takes an array that stops between two items for a whole one.
-        if head.startswith(b"[") and tail and not tail.endswith(b"]"):
-            raise NexusError(f"{file.name}: the JSON array is not closed. Is the file cut short?")
-    try:
-        return new_table(db, _select(key_sql(files), [file.path for file in files], "auto", MAX_ROW_BYTES))
-    except (duckdb.InvalidInputException, duckdb.IOException):
-        table = new_table(db, "select 0 as file_key, null::json as json limit 0")
-    for file in files:
-        _load_slowly(db, table, file, options)
+        layout, path = _prepare(db, file, options.encoding)
+        by_layout[layout][file] = path
+    table = new_table(db, "select 0 as file_key, null::json as json limit 0")
+    for layout, paths in by_layout.items():
+        _insert(db, table, layout, paths, MAX_ROW_BYTES)
     return table
 
 
-def _load_slowly(db: DuckDBPyConnection, table: str, file: File, options: FileOptions) -> None:
-    """For other encodings and very large documents, and to name the file that is malformed."""
-    content = file.text(options.encoding).rstrip("\x1a").encode()
-    layout = "array" if content.lstrip().startswith(b"[") else "unstructured"
-    with TemporaryDirectory(prefix="nexus-") as folder:
-        path = Path(folder, "file.json")
-        path.write_bytes(content)
-        try:
-            size = min(len(content) + 1024, MAX_DOCUMENT_BYTES)
-            db.execute(f"insert into {table} {_select(str(file.key), [path], layout, size)}")
-        except duckdb.InvalidInputException as error:
-            raise NexusError(f"{file.name}{_fault(content.decode()) or f': {error}'}") from None
+def _prepare(db: DuckDBPyConnection, file: File, encoding: str | None) -> tuple[str, Path]:
+    """DuckDB's name for the file's layout, and the path of the file or of a copy in plain UTF-8."""
+    path = file.unzipped(db)
+    # Any layout but an array can be read as unstructured, but only lines are shared out among threads.
+    if path.stat().st_size > MAX_ROW_BYTES and holds(path, _PLAIN_LINES):
+        return "newline_delimited", path
+    if not holds(path, _PLAIN):
+        (path := new_file(db)).write_bytes(file.text(encoding).rstrip("\x1a").encode())
+    is_array = holds(path, r"^\s*\[")
+    # DuckDB takes an array that stops between two items for a whole one.
+    if is_array and not holds(path, r"\]\s*$"):
+        raise NexusError("the JSON array is not closed. Is the file cut short?", place=file.name)
+    return "array" if is_array else "unstructured", path
 
 
-def _fault(text: str) -> str | None:
-    """Where and how some JSON is malformed. DuckDB's own message does not give the line."""
-    position = 0
+def _insert(db: DuckDBPyConnection, table: str, layout: str, paths: dict[File, Path], size: int) -> None:
+    """DuckDB sets memory aside for the largest document that it may meet, so `size` grows only if it must."""
+    settings = f"format = '{layout}', compression = 'none', maximum_object_size = {size}"
+    reader = f"read_json_objects({paths_sql(paths.values())}, {settings})"
     try:
-        while start := re.compile(r"\S").search(text, position):
-            _, position = json.JSONDecoder().raw_decode(text, start.start())
-    except json.JSONDecodeError as error:
-        return f", line {error.lineno}: malformed JSON ({error.msg})"
-    return None
+        db.execute(f"insert into {table} select {key_sql(paths)}, json from {reader}")
+    except duckdb.InvalidInputException as error:
+        if "maximum_object_size" in str(error) and size < MAX_DOCUMENT_BYTES:
+            _insert(db, table, layout, paths, min(4 * size, MAX_DOCUMENT_BYTES))
+            return
+        file = named_in(error, paths)
+        try:
+            # Python's message gives the line, and DuckDB's does not.
+            deque(json_values(paths[file].read_text("utf-8", "replace")), maxlen=0)
+        except json.JSONDecodeError as fault:
+            raise NexusError(f"malformed JSON ({fault.msg})", place=f"{file.name}, line {fault.lineno}") from None
+        raise NexusError("{}", place=file.name, values=[error]) from None
 
 
-def _select(key: str, paths: list[Path], layout: str, size: int) -> str:
-    reader = f"read_json_objects({paths_sql(paths)}, format = '{layout}', maximum_object_size = {size})"
-    return f"select {key} as file_key, json from {reader}"
+def json_values(text: str) -> Iterator[Any]:
+    """One value, or several, as when responses are appended to a file."""
+    position = 0
+    while start := re.compile(r"\S").search(text, position):
+        value, position = json.JSONDecoder().raw_decode(text, start.start())
+        yield value

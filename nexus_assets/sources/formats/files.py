@@ -18,19 +18,19 @@ from nexus_assets.sources.formats.workbooks import open_workbooks
 from nexus_assets.sources.mapping.values import text_sql
 from nexus_assets.sources.scratch import new_table
 
-Reader = Callable[[DuckDBPyConnection, Sequence[File], FileOptions], list[Batch]]
-
-_READERS: dict[str, Reader] = {
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), open_documents),
-    **dict.fromkeys((".parquet", ".pq"), open_parquet),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), open_workbooks),
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), open_delimited),
+_READERS = {
+    "json": open_documents,
+    "parquet": open_parquet,
+    "spreadsheet": open_workbooks,
+    "delimited": open_delimited,
 }
-_SIGNATURES: dict[bytes, Reader] = {
-    b"PAR1": open_parquet,
-    b"PK\x03\x04": open_workbooks,
-    b"{": open_documents,
+_SUFFIXES = {
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "spreadsheet"),
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "delimited"),
 }
+_SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "spreadsheet", b"{": "json"}
 
 
 @dataclass(frozen=True)
@@ -51,42 +51,37 @@ class TextTable:
     """`VARCHAR` by name, or `VARCHAR[]` for arrays. A repeated header is `Name`, `Name#2` and so on."""
 
 
-def reader_of(file: File) -> Reader:
-    """By the file's extension or, if that says nothing, by its first bytes."""
-    if file.suffix in _READERS:
-        return _READERS[file.suffix]
-    with file.open() as stream:
-        start = stream.read(4)
-    return next((_SIGNATURES[each] for each in _SIGNATURES if start.startswith(each)), open_delimited)
+def format_of(file: File) -> str:
+    """`json`, `parquet`, `spreadsheet` or `delimited`: by the extension or, if that says nothing, the first bytes."""
+    if file.suffix in _SUFFIXES:
+        return _SUFFIXES[file.suffix]
+    start = file.start(4)
+    return next((_SIGNATURES[each] for each in _SIGNATURES if start.startswith(each)), "delimited")
 
 
 def open_files(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> list[Batch]:
-    """The files, in batches that share their columns."""
-    by_reader: dict[Reader, list[File]] = defaultdict(list)
+    """The files as relations, in batches that share their columns."""
+    by_format: dict[str, list[File]] = defaultdict(list)
     for file in files:
-        by_reader[reader_of(file)].append(file)
-    return [batch for reader, alike in by_reader.items() for batch in reader(db, alike, options)]
+        by_format[format_of(file)].append(file)
+    return [batch for name, alike in by_format.items() for batch in _READERS[name](db, alike, options)]
 
 
 def stage(db: DuckDBPyConnection, batches: Sequence[Batch], select: Callable[[Batch], str]) -> Staged:
     """Runs a query over each batch and gathers the rows in one table."""
-    table, skipped, waiting = "", list[tuple[int, str]](), list(batches)
-    while waiting:
-        batch = waiting.pop(0)
+    table = ""
+    for batch in batches:
         try:
             if table:
                 db.execute(f"insert into {table} {select(batch)}")
             else:
                 table = new_table(db, select(batch))
-            skipped += batch.skipped
         except (duckdb.OutOfMemoryException, duckdb.InterruptException):
             raise
         except duckdb.Error as error:
-            if not batch.reread:
-                others = " or a file like it" if len(batch.files) > 1 else ""
-                raise NexusError(f"{batch.files[0].name}{others}: {cause_of(error)}") from None
-            waiting += batch.reread()
-    return Staged(table, tuple(skipped))
+            others = " or a file like it" if len(batch.files) > 1 else ""
+            raise NexusError("{}", place=batch.files[0].name + others, values=[cause_of(error)]) from None
+    return Staged(table, tuple(remark for batch in batches for remark in batch.skipped))
 
 
 def read_text(

@@ -4,34 +4,45 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
-from nexus_assets.sources.formats.batches import MAX_ROW_BYTES, Batch, Column, File, fold, paths_sql
+from nexus_assets.sources.formats.batches import MAX_ROW_BYTES, Batch, Column, File, fold, key_sql, paths_sql
 from nexus_assets.sources.mapping.values import SPACES
-from nexus_assets.sources.scratch import new_table
+from nexus_assets.sources.scratch import new_file
 
 Row = list[str]
 
 HEAD_ROWS = 50
 """How far down the header may be."""
-_TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|summe|gesamt):?( \(.*\))?", re.IGNORECASE)
-_FILLER = SPACES + "-=_`"
+TOTAL = r"(grand |sub-?)?(totals?|sum|summe|gesamt):?( \(.*\))?"
+FILLER = SPACES + "-=_`"
+_TOTAL = re.compile(TOTAL, re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Grid:
-    """A file's or a sheet's rows of text, from the top."""
+class Layout(NamedTuple):
+    """How a CSV file is written."""
+
+    header: tuple[str, ...]
+    separator: str = ","
+    newline: str = r"\r\n"
+    position: int = 0
+    """How many rows are above the header."""
+
+
+class TidyFile(NamedTuple):
+    """A file's table as regular CSV in UTF-8, and the totals and notes that were left out of it."""
 
     file: File
-    rows: Iterator[Row]
+    path: Path
+    layout: Layout
+    remarks: Sequence[str] = ()
 
 
 def find_header(head: Sequence[Row], expected: Iterable[str]) -> tuple[int, int]:
@@ -65,50 +76,39 @@ def is_remark(row: Row, width: int, follows_gap: bool) -> bool:
     return follows_gap and width > 1 and not others and " " in first and "@" not in first
 
 
-def csv_relation(paths: Iterable[Path], width: int, options: str) -> str:
-    """DuckDB's CSV reader with nothing left to guess. The columns are `c0`, `c1` and so on."""
-    columns = ", ".join(f"c{number}: 'varchar'" for number in range(width))
-    return f"""read_csv({paths_sql(paths)}, auto_detect = false, columns = {{{columns}}},
-        quote = '"', escape = '"', {options},
-        max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES})"""
+def tidy_copy(db: DuckDBPyConnection, file: File, rows: Iterator[Row], expected: Sequence[str]) -> TidyFile:
+    """Writes the table among a file's or a sheet's rows to a working file."""
+    head = list(islice(rows, HEAD_ROWS))
+    if not any(map(_filled, head)):
+        raise NexusError("the file is empty; it needs at least a header", place=file.name)
+    position, _ = find_header(head, expected)
+    header, remarks = header_names(head[position]), list[str]()
+    body = _body(file, chain(head[position + 1 :], rows), len(header), position + 2, remarks)
+    with (path := new_file(db)).open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(chain([header], body))
+    return TidyFile(file, path, Layout(header), remarks)
 
 
-def grid_columns(header: Sequence[str]) -> tuple[Column, ...]:
-    return tuple(Column(name or f"column{number + 1}", f"c{number}") for number, name in enumerate(header))
-
-
-def without_header(relation: str, key: str, header: Sequence[str]) -> str:
-    """Exports that were joined end to end repeat their header."""
-    named = [(number, name) for number, name in enumerate(header) if name][:2]
-    differs = " or ".join(f"c{number} is distinct from {literal(name)}" for number, name in named)
-    return f"(select {key} as file_key, * from {relation} where {differs or 'true'})"
-
-
-def load_grids(db: DuckDBPyConnection, grids: Iterable[Grid], expected: Sequence[str]) -> list[Batch]:
-    """One batch for each distinct header."""
-    files: dict[tuple[str, ...], list[File]] = defaultdict(list)
-    skipped: dict[tuple[str, ...], list[tuple[int, str]]] = defaultdict(list)
+def open_tidy(tidy: Iterable[TidyFile]) -> list[Batch]:
+    """One batch for each layout, read by DuckDB with nothing left to guess."""
+    by_layout: dict[Layout, list[TidyFile]] = defaultdict(list)
+    for each in tidy:
+        by_layout[each.layout].append(each)
     batches = []
-    # A tidy CSV file is the quickest way from Python's strings into DuckDB.
-    with TemporaryDirectory(prefix="nexus-") as folder:
-        tidied: dict[tuple[str, ...], Path] = {}
-        for grid in grids:
-            head = list(islice(grid.rows, HEAD_ROWS))
-            if not any(map(_filled, head)):
-                raise NexusError(f"{grid.file.name}: the file is empty; it needs at least a header")
-            position, _ = find_header(head, expected)
-            header, remarks = header_names(head[position]), list[str]()
-            rows = _body(grid.file, chain(head[position + 1 :], grid.rows), len(header), position + 2, remarks)
-            path = tidied.setdefault(header, Path(folder, f"{len(tidied)}.csv"))
-            with path.open("a", encoding="utf-8", newline="") as stream:
-                csv.writer(stream).writerows([*row, grid.file.key] for row in rows)
-            files[header].append(grid.file)
-            skipped[header] += [(grid.file.key, remark) for remark in remarks]
-        for header, path in tidied.items():
-            reader = csv_relation([path], len(header) + 1, r"header = false, new_line = '\r\n'")
-            table = new_table(db, f"from {without_header(reader, f'c{len(header)}::integer', header)}")
-            columns = grid_columns(header)
-            batches.append(Batch(tuple(files[header]), table, "file_key", columns, skipped=tuple(skipped[header])))
+    for (header, separator, newline, _), alike in by_layout.items():
+        files = tuple(each.file for each in alike)
+        columns = tuple(Column(name or f"column{number + 1}", f"c{number}") for number, name in enumerate(header))
+        # Exports that were joined end to end repeat their header.
+        differs = [f"c{number} is distinct from {literal(name)}" for number, name in enumerate(header) if name][:2]
+        relation = f"""(
+            select {key_sql(files)} as file_key, * from read_csv(
+                {paths_sql(each.path for each in alike)}, compression = 'none', auto_detect = false, header = true,
+                columns = {{{", ".join(f"{column.sql}: 'varchar'" for column in columns)}}},
+                delim = {literal(separator)}, new_line = '{newline}', quote = '"', escape = '"',
+                max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES}
+            ) where {" or ".join(differs) or "true"})"""
+        skipped = tuple((each.file.key, remark) for each in alike for remark in each.remarks)
+        batches.append(Batch(files, relation, "file_key", columns, skipped=skipped))
     return batches
 
 
@@ -118,11 +118,11 @@ def _body(file: File, rows: Iterable[Row], width: int, start: int, remarks: list
     follows_gap, previous = False, width
     for number, row in enumerate(rows, start):
         text = "".join(row)
-        if not text.strip(_FILLER):
+        if not text.strip(FILLER):
             follows_gap = True
             continue
         if len(text) > MAX_ROW_BYTES // 4 and len(text.encode()) + 3 * len(row) > MAX_ROW_BYTES:
-            raise NexusError(f"{file.name}: row {number} is over the limit of {MAX_ROW_BYTES:,} bytes")
+            raise NexusError(f"row {number} is over the limit of {MAX_ROW_BYTES:,} bytes", place=file.name)
         if len(row) < width and row[0].startswith("# "):
             remarks.append(" ".join(row))
             continue
@@ -142,13 +142,15 @@ def _check_length(file: File, number: int, row: Row, width: int, previous: int) 
     """A row may leave off its last cells, but its values must not have slid into other columns."""
     if _filled(row[width:]):
         raise NexusError(
-            f"{file.name}: row {number} has {_width(row)} cells but the header has {width}. "
-            "Put quotes around values that hold the separator."
+            f"row {number} has {_width(row)} cells but the header has {width}. "
+            "Put quotes around values that hold the separator.",
+            place=file.name,
         )
     if 1 < previous < width and previous + len(row) == width + 1:
         raise NexusError(
-            f"{file.name}: rows {number - 1} and {number} look like one row broken in two. Put quotes around "
-            "values that hold a line break, or give both rows all their cells."
+            f"rows {number - 1} and {number} look like one row broken in two. Put quotes around "
+            "values that hold a line break, or give both rows all their cells.",
+            place=file.name,
         )
 
 

@@ -11,7 +11,7 @@ from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literals, quote
 from nexus_assets.sources.feeds import matching_files
 from nexus_assets.sources.formats.batches import Batch, File, FileOptions, files_at
-from nexus_assets.sources.formats.files import cause_of, read_text, reader_of
+from nexus_assets.sources.formats.files import cause_of, format_of, read_text
 from nexus_assets.sources.formats.parquet import open_parquet, typed_batch
 from nexus_assets.sources.mapping.expressions import without_semicolon
 from nexus_assets.sources.scratch import new_table
@@ -37,7 +37,7 @@ def open_sql(db: DuckDBPyConnection, project: Project, source: Source, file: Fil
         db.execute(CREATE_NEXUS_ID)
         table = new_table(db, f"{'with' if aliases else ''} {aliases} select * from (\n{select}\n)")
     except duckdb.Error as error:
-        raise NexusError(f"{file.name}: {cause_of(error)}") from None
+        raise NexusError("{}", place=file.name, values=[cause_of(error)]) from None
     return typed_batch(db, [file], table, str(file.key))
 
 
@@ -46,12 +46,12 @@ def open_dbt(db: DuckDBPyConnection, file: File) -> Batch:
     try:
         return typed_batch(db, [file], f"main.{quote(file.name)}", str(file.key))
     except duckdb.CatalogException:
-        raise NexusError(f"dbt model {file.name}: dbt built no table of that name in the schema main") from None
+        raise NexusError("dbt built no table of that name in the schema main", place=f"dbt model {file.name}") from None
 
 
 def _only_select(db: DuckDBPyConnection, file: File, text: str) -> str:
     if [statement.type for statement in db.extract_statements(text)] != [duckdb.StatementType.SELECT]:
-        raise NexusError(f"{file.name}: must hold one SELECT and nothing else")
+        raise NexusError("must hold one SELECT and nothing else", place=file.name)
     return without_semicolon(text)
 
 
@@ -64,7 +64,7 @@ def _raw(db: DuckDBPyConnection, project: Project, source: Source, alias: str) -
     def file_name(key: str) -> str:
         return f"[{literals(file.path.name for file in files)}][{key} + 1] as _file"
 
-    if all(reader_of(file) is open_parquet for file in files):
+    if all(format_of(file) == "parquet" for file in files):
         batches = open_parquet(db, files, options)
         return " union all by name ".join(f"select *, {file_name(each.key)} from {each.relation}" for each in batches)
     text = read_text(db, project.root, paths, options)

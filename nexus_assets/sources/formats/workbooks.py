@@ -9,11 +9,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.sources.formats import grids
 from nexus_assets.sources.formats.batches import Batch, File, FileOptions
-from nexus_assets.sources.formats.grids import Grid, Row
+from nexus_assets.sources.formats.grids import Row
 
 
 def open_workbooks(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> list[Batch]:
-    return grids.load_grids(db, (Grid(file, _rows(file, options)) for file in files), options.expected)
+    return grids.open_tidy(grids.tidy_copy(db, file, _rows(file, options), options.expected) for file in files)
 
 
 def _rows(file: File, options: FileOptions) -> Iterator[Row]:
@@ -24,9 +24,8 @@ def _rows(file: File, options: FileOptions) -> Iterator[Row]:
         for row in sheet.iter_rows() if sheet.height else ():
             yield list(map(_text, row))
     except CalamineError as error:
-        raise NexusError(
-            f"{file.name}: not a readable workbook ({error}). Is it cut short, or locked with a password?"
-        ) from None
+        cause = "not a readable workbook ({}). Is it cut short, or locked with a password?"
+        raise NexusError(cause, place=file.name, values=[error]) from None
 
 
 def _sheet_name(file: File, workbook: CalamineWorkbook, options: FileOptions) -> str:
@@ -36,14 +35,14 @@ def _sheet_name(file: File, workbook: CalamineWorkbook, options: FileOptions) ->
             if name.strip().casefold() == options.sheet.strip().casefold():
                 return name
         hint = suggestion(options.sheet, names) or f" It has: {', '.join(names)}."
-        raise NexusError(f"{file.name}: no sheet {options.sheet!r}.{hint}")
+        raise NexusError(f"no sheet {options.sheet!r}.{hint}", place=file.name)
     visible = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
     if len(visible) <= 1:
         return (visible or names)[0]
     scores = {name: _score(workbook, name, options) for name in visible}
     best = [name for name in visible if scores[name] == max(scores.values())]
     if len(best) > 1 and options.expected and scores[best[0]]:
-        raise NexusError(f"{file.name}: the sheets {', '.join(best)} all have the columns. Choose one with sheet.")
+        raise NexusError(f"the sheets {', '.join(best)} all have the columns. Choose one with sheet.", place=file.name)
     return best[0]
 
 

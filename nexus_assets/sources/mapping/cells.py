@@ -142,7 +142,8 @@ class _Reader:
             except NexusError as error:
                 if f'"{name}"' not in text:
                     raise
-                raise NexusError(f"{error} If it is meant as text, write {literal(name)}, in single quotes.") from None
+                cause = f"{error.cause} If it is meant as text, write {literal(name)}, in single quotes."
+                raise NexusError(cause, place=error.place, values=error.values) from None
 
         return self.expressions[text].over(column)
 

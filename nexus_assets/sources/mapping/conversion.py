@@ -12,8 +12,8 @@ from nexus_assets.config.sources import Source
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal, literals
 from nexus_assets.sources.formats.batches import File, by_file_sql
-from nexus_assets.sources.formats.delimited import open_delimited, separator_of
-from nexus_assets.sources.formats.files import reader_of
+from nexus_assets.sources.formats.delimited import separator_of
+from nexus_assets.sources.formats.files import format_of
 from nexus_assets.sources.mapping import values
 from nexus_assets.sources.scratch import add_column
 
@@ -56,7 +56,7 @@ class Converter:
             f"having count({column}) = 0 and count({texts.sql}) >= {_ENOUGH_TO_JUDGE} order by all"
         ).fetchone()
         if unread:
-            raise self._error(texts, unread[0], f"times such as {unread[1]!r} cannot be read", "date_format")
+            raise self._error(texts, unread[0], "times such as {} cannot be read", unread[1], "date_format")
         return column
 
     def to_date(self, texts: Texts) -> str:
@@ -106,8 +106,8 @@ class Converter:
             if is_day_first != is_month_first:
                 orders[key] = is_day_first
             elif doubtful:
-                cause = f"{doubtful!r} could be day first or month first"
-                raise self._error(texts, key, cause, 'date_format to "%d/%m/%Y" or "%m/%d/%Y"')
+                cause = "{} could be day first or month first"
+                raise self._error(texts, key, cause, doubtful, 'date_format to "%d/%m/%Y" or "%m/%d/%Y"')
         return by_file_sql(orders)
 
     def _decimal_comma(self, texts: Texts, is_whole: bool) -> str:
@@ -133,7 +133,7 @@ class Converter:
         for_commas, for_points = [], []
         for key, has_commas, has_points, with_comma, with_point in evidence:
             file = self.files[key]
-            is_text = file.path.is_file() and reader_of(file) is open_delimited
+            is_text = file.path.is_file() and format_of(file) == "delimited"
             if self.source.decimal_mark:
                 uses_comma = self.source.decimal_mark == ","
             elif has_commas != has_points:
@@ -143,8 +143,8 @@ class Converter:
                 is_continental = has_commas or (is_text and separator_of(file) == ";")
                 example = (with_comma or with_point) if is_continental else None if is_whole else with_comma
                 if example:
-                    cause = f"{example!r} could have a decimal mark or a thousands mark"
-                    raise self._error(texts, key, cause, 'decimal_mark to "." or ","')
+                    cause = "{} could have a decimal mark or a thousands mark"
+                    raise self._error(texts, key, cause, example, 'decimal_mark to "." or ","')
                 uses_comma = False
             for_commas += [key] if uses_comma else []
             # In a typed file, 1.234 is a number that was spelled here, unless its neighbours show otherwise.
@@ -152,6 +152,6 @@ class Converter:
         commas, points = (f"input_key in ({literals(keys or [-1])})" for keys in (for_commas, for_points))
         return f"if(contains({texts.sql}, ','), {commas}, {points})"
 
-    def _error(self, texts: Texts, key: int, cause: str, setting: str) -> NexusError:
-        place = f"{self.files[key].name}, {texts.field}"
-        return NexusError(f"{place}: {cause}. In the source {self.source.name!r}, set {setting}.")
+    def _error(self, texts: Texts, key: int, cause: str, value: str, setting: str) -> NexusError:
+        advice = f"{cause}. In the source {self.source.name!r}, set {setting}."
+        return NexusError(advice, place=f"{self.files[key].name}, {texts.field}", values=[repr(value)])

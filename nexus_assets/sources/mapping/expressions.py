@@ -46,7 +46,7 @@ def parse_expression(db: DuckDBPyConnection, text: str, place: str) -> Expressio
     [(serialized,)] = db.execute(f"select json_serialize_sql({literal(f'{_SELECT}({text}{chr(10)})')})").fetchall()
     tree = json.loads(serialized)
     if tree["error"] or len(tree["statements"]) != 1:
-        raise NexusError(f"{place}: {text!r} is not a SQL expression: {tree.get('error_message', 'it has a ;')}")
+        raise NexusError(f"{text!r} is not a SQL expression: {tree.get('error_message', 'it has a ;')}", place=place)
     return Expression(text, tuple(_references(tree["statements"][0]["node"], frozenset(_KEYWORDS), ())))
 
 

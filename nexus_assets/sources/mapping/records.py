@@ -165,8 +165,8 @@ def _within_limit(work: Workings, cell: Cell) -> str:
     ).fetchone()
     if excess:
         raise NexusError(
-            f"{work.converter.files[excess[0]].name}, {label(cell)}: one row has {excess[1]:,} values, "
-            f"over the limit of {MAX_VALUES:,}. Spread them over several rows."
+            f"one row has {excess[1]:,} values, over the limit of {MAX_VALUES:,}. Spread them over several rows.",
+            place=f"{work.converter.files[excess[0]].name}, {label(cell)}",
         )
     return column
 
