@@ -5,6 +5,9 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+ID_PREFIXES = {"person": "per", "group": "grp"}
+"""How the ids of these entity types start. Those of other types start with the type's name."""
+
 BUILT_IN_IDENTIFIER_TYPES = _words("""
     anonymous_id cookie_id device_id domain email group_id phone salesforce_id session_id user_id
 """)

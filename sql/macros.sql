@@ -1,4 +1,5 @@
 -- Functions that the models call while they are built. Views use none, so any client can read them.
+-- nexus_assets/identity/normalizing.py adds id_prefix, and the functions that are written in Python.
 
 -- A number that no other row of the query has.
 create temp macro row_key() as row_number() over ();
@@ -6,7 +7,7 @@ create temp macro row_key() as row_number() over ();
 -- A fixed-width stand-in for text. Never hash(): it collides on ordinary values.
 create temp macro digest(text) as md5_number(text);
 
--- A number that equal values share. Others may too, so it only narrows a search.
+-- A hash bucket. Different values can share one, so it can narrow a search but never stand for a value.
 create temp macro bucket(value) as cast(hash(value) >> 1 as bigint);
 
 create temp macro record_key(source, entity_type, edge_id) as
@@ -38,6 +39,15 @@ case
     when normalizer = 'phone' then parse_phone(text)
     when normalizer = 'text' then parse_text(text)
     when normalizer = 'salesforce_id' then parse_salesforce_id(text)
+end;
+
+-- The classes of identifier that the guards tell apart. `id` is any normal identifier but an email.
+create temp macro identifier_class(strength, is_email, is_role_mailbox) as
+case
+    when is_role_mailbox then 'role_mailbox'
+    when strength != 'normal' then strength
+    when is_email then 'email'
+    else 'id'
 end;
 
 create temp macro default_normalizer(identifier_type) as

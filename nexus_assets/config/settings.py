@@ -8,6 +8,7 @@ from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, 
 from nexus_assets.config.sources import Source
 from nexus_assets.errors import suggestion
 from nexus_assets.quoting import lower
+from nexus_assets.vocabulary import ID_PREFIXES
 
 TraitType = Literal["string", "integer", "numeric", "boolean", "date", "timestamp"]
 Normalizer = Literal["email", "phone", "domain", "salesforce_id", "text", "exact"]
@@ -165,7 +166,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        if clash := sorted(self.entity_types.keys() & {"entity", "per", "grp"}):
+        if clash := sorted(self.entity_types.keys() & {"entity", *ID_PREFIXES.values()}):
             raise ValueError(f"entity_types: {clash[0]!r} is reserved; choose another name")
         names = [source.name for source in self.sources]
         for source in self.sources:

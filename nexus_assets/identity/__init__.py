@@ -1,1 +1,1 @@
-"""What SQL does badly: components, links applied in order, and phone numbers."""
+"""The parts of identity resolution that are in Python: normalising, connected components, guards and overrides."""

@@ -1,7 +1,11 @@
-"""Apply links in order, refusing each one that would join two different entities."""
+"""Apply links in order, refusing each one that would join two different entities.
+
+The guards are the rows of `sql/resolution/2_groups/guards.sql`. The README beside it has a worked example.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -19,10 +23,11 @@ DECISIONS = pa.schema(
 
 
 class _End(NamedTuple):
+    """The identifier at one end of a link."""
+
     key: int
     type: str
-    strength: str
-    is_email: bool
+    identifier_class: str
     max_held: int | None
 
 
@@ -31,72 +36,84 @@ class _Side:
     """The identifiers merged so far into one entity."""
 
     members: list[int]
-    held: dict[str, int]
+    counts: dict[str, int]
     """How many identifiers it has of each type."""
-    kinds: dict[str, _End]
-    """One identifier of each type, and not a weak one if there is a choice."""
-    kept_out: list[int]
+    examples: dict[str, _End]
+    """One identifier of each type, and not a role mailbox if there is a choice."""
+    separated_from: list[int]
     """The identifiers that overrides keep apart from it."""
 
 
 def apply_guards(links: pa.Table) -> pa.Table:
-    """A verdict on each link of one or more components. `rule` is null for a link that holds."""
-    ends = [f"{end}_{field}" for end in ("anchor", "identifier") for field in _End._fields]
+    """A decision on each link of one or more components. `rule` is null for a link that holds."""
+    ends = [f"{end}_{field}" for end in ("anchor", "identifier") for field in ("key", "type", "class", "max_held")]
     ordered = links.sort_by([("component_key", "ascending"), ("position", "ascending")])
-    batches = ordered.select(["component_key", "action", "is_role_mailbox", *ends]).to_batches(65_536)
+    batches = ordered.select(["component_key", "action", "guards", *ends]).to_batches(65_536)
     rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
-    verdicts = [verdict for _, component in groupby(rows, itemgetter(0)) for verdict in _judge(component)]
-    return pa.table(list(zip(*verdicts, strict=True)), schema=DECISIONS) if verdicts else DECISIONS.empty_table()
+    decisions = [decision for _, component in groupby(rows, itemgetter(0)) for decision in _decide(component)]
+    return pa.table(list(zip(*decisions, strict=True)), schema=DECISIONS) if decisions else DECISIONS.empty_table()
 
 
-def _judge(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[int, int, str | None, str | None]]:
+def _decide(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[int, int, str | None, str | None]]:
     sides: dict[int, _Side] = {}
     for row in rows:
-        action, is_role_mailbox, anchor, linked = row[1], row[2], _End(*row[3:8]), _End(*row[8:])
+        action, guards, anchor, linked = row[1], row[2], _End(*row[3:7]), _End(*row[7:])
         for end in (anchor, linked):
             if end.key not in sides:
                 sides[end.key] = _Side([end.key], {end.type: 1}, {end.type: end}, [])
         one, other = sides[anchor.key], sides[linked.key]
         if action == "separate":
-            one.kept_out.append(linked.key)
-            other.kept_out.append(anchor.key)
+            one.separated_from.append(linked.key)
+            other.separated_from.append(anchor.key)
             continue
-        objection: tuple[str, str | None] | None = None
+        refusal: tuple[str, str | None] | None = None
         if one is not other:
             small, large = (one, other) if len(one.members) < len(other.members) else (other, one)
-            if action == "link" and any(sides[key] is large for key in small.kept_out):
-                objection = ("override", None)
+            if action == "link" and any(sides[key] is large for key in small.separated_from):
+                refusal = ("override", None)
             elif action == "link":
-                objection = _objection(small, large, anchor, linked, is_role_mailbox)
-            if objection is None:
-                _absorb(small, large, sides)
-        yield anchor.key, linked.key, *(objection or (None, None))
+                refusal = _refusal(small, large, anchor, linked, guards)
+            if refusal is None:
+                _merge(small, large, sides)
+        yield anchor.key, linked.key, *(refusal or (None, None))
 
 
-def _objection(
-    one: _Side, other: _Side, anchor: _End, linked: _End, is_role_mailbox: bool
-) -> tuple[str, str | None] | None:
+@cache
+def _guards_through(guards: str, linked_class: str) -> dict[str, tuple[int, str]]:
+    """The position and rule of the guards on one class of link, by the class that both sides must hold."""
+    return {
+        both_hold: (int(position), rule)
+        for position, rule, through, both_hold in map(str.split, guards.split(","))
+        if through in ("any", linked_class)
+    }
+
+
+def _refusal(one: _Side, other: _Side, anchor: _End, linked: _End, guards: str) -> tuple[str, str | None] | None:
     """The first rule that forbids joining two sides, and the identifier type it fires on."""
-    both_hold = [(one.kinds[name], other.kinds[name]) for name in sorted(one.kinds.keys() & other.kinds.keys())]
-    for ours, theirs in both_hold:
-        if ours.strength == theirs.strength == "key" and not anchor.type == linked.type == ours.type:
-            return "key_conflict", ours.type
-    for ours, theirs in both_hold if linked.strength == "weak" else ():
-        # Someone may have two emails and one phone, but two emails behind `info@` are two people.
-        if ours.strength == theirs.strength == "normal" and (is_role_mailbox or not ours.is_email):
-            return "weak_link", ours.type
-    for ours, _ in both_hold:
-        if ours.max_held is not None and one.held[ours.type] + other.held[ours.type] > ours.max_held:
-            return "limit", ours.type
+    by_class = _guards_through(guards, linked.identifier_class)
+    both_hold = [one.examples[name] for name in sorted(one.examples.keys() & other.examples.keys())]
+    fired = [
+        (*by_class[held.identifier_class], held.type)
+        for held in both_hold
+        if held.identifier_class in by_class
+        and held.identifier_class == other.examples[held.type].identifier_class
+        # A record that names two values of one key, as an alias does, says outright that they are one entity.
+        and not (held.identifier_class == "key" and anchor.type == linked.type == held.type)
+    ]
+    if fired:
+        return min(fired)[1:]
+    for held in both_hold:
+        if held.max_held is not None and one.counts[held.type] + other.counts[held.type] > held.max_held:
+            return "limit", held.type
     return None
 
 
-def _absorb(small: _Side, large: _Side, sides: dict[int, _Side]) -> None:
+def _merge(small: _Side, large: _Side, sides: dict[int, _Side]) -> None:
     for key in small.members:
         sides[key] = large
     large.members += small.members
-    large.kept_out += small.kept_out
-    for name, end in small.kinds.items():
-        large.held[name] = large.held.get(name, 0) + small.held[name]
-        if name not in large.kinds or end.strength != "weak":
-            large.kinds[name] = end
+    large.separated_from += small.separated_from
+    for name, end in small.examples.items():
+        large.counts[name] = large.counts.get(name, 0) + small.counts[name]
+        if name not in large.examples or end.identifier_class != "role_mailbox":
+            large.examples[name] = end

@@ -15,6 +15,7 @@ from nexus_assets.config.settings import Normalizer
 from nexus_assets.errors import NexusError
 from nexus_assets.identity.phones import normalize_phone
 from nexus_assets.packaged import packaged
+from nexus_assets.vocabulary import ID_PREFIXES
 
 _PADDING = re.compile(r"^[\s\u200b-\u200f\u202a-\u202e\u2060\ufeff]+|[\s\u200b-\u200f\u202a-\u202e\u2060\ufeff]+$")
 _WHOLE_NUMBER = re.compile(r"\+?[0-9]+\.0")
@@ -87,12 +88,14 @@ def install_macros(db: duckdb.DuckDBPyConnection, phone_region: str | None) -> N
             type=PythonUDFType.ARROW,
             null_handling=FunctionNullHandling.SPECIAL,
         )
+    prefixes = " ".join(f"when '{name}' then '{prefix}'" for name, prefix in ID_PREFIXES.items())
+    db.execute(f"create temp macro id_prefix(kind) as case kind {prefixes} else kind end")
     db.execute(packaged("sql").joinpath("macros.sql").read_text(encoding="utf-8"))
 
 
 def _parsers(phone_region: str | None) -> dict[str, Callable[[str], str | None]]:
     if phone_region and phone_region not in phonenumbers.SUPPORTED_REGIONS:
-        raise NexusError(f"nexus.yaml: phone_region: {phone_region!r} is not a country code such as US or GB")
+        raise NexusError(f"{phone_region!r} is not a country code such as US or GB", place="nexus.yaml: phone_region")
     return {
         "exact": str,
         "email": parse_email,

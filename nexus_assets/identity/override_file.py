@@ -60,7 +60,7 @@ def read_sheet(path: Path, required: tuple[str, ...]) -> Sheet:
     for name in required:
         if (count := [*map(fold, header)].count(fold(name))) != 1:
             problem = "repeats" if count else "lacks"
-            raise NexusError(f"{file.name}, line {lines[position].number}: the header {problem} the column {name}")
+            raise NexusError(f"the header {problem} the column {name}", place=_place(file, lines[position].number))
     body = [line for line in lines[position + 1 :] if [*map(fold, line.cells)] != [*map(fold, header)]]
     return Sheet(header, tuple(_fitted(file, line, header, separator) for line in body), separator)
 
@@ -84,8 +84,12 @@ def _lines(file: File, text: str, separator: str) -> list[Line]:
                 lines.append(Line(number, cells))
             number = reader.line_num + 1
     except csv.Error:
-        raise NexusError(f"{file.name}, line {number}: a quote is not closed, or is not doubled") from None
+        raise NexusError("a quote is not closed, or is not doubled", place=_place(file, number)) from None
     return lines
+
+
+def _place(file: File, number: int | None) -> str:
+    return f"{file.name}, line {number}"
 
 
 def _unguarded(cell: str) -> str:
@@ -96,5 +100,5 @@ def _fitted(file: File, line: Line, header: tuple[str, ...], separator: str) -> 
     """A note in the last column may hold the separator without quotes."""
     cells, extra = line.cells[: len(header)], [cell for cell in line.cells[len(header) :] if cell]
     if extra and fold(header[-1]) != "note":
-        raise NexusError(f"{file.name}, line {line.number}: more cells than the header has. Quote the values.")
+        raise NexusError("more cells than the header has. Quote the values.", place=_place(file, line.number))
     return Line(line.number, (*cells[:-1], f"{separator} ".join([cells[-1], *extra])))

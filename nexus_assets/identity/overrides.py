@@ -44,7 +44,7 @@ _REQUIRED = COLUMNS[:-1]
 
 
 def read_overrides(project: Project) -> list[Override]:
-    """The file's rows, normalised, but for those that name the erased. Rows that contradict each other are an error."""
+    """The file's rows, normalised, except those that name an erased identifier. A contradiction is an error."""
     overrides = _parse(project, read_sheet(project.overrides, _REQUIRED))
     is_erased = _erased_test(project)
     kept = {line: each for line, each in overrides.items() if not is_erased(each)}
@@ -86,7 +86,7 @@ def _parse(project: Project, sheet: Sheet) -> dict[Line, Override]:
         try:
             overrides[line] = _checked(project, rules, Override(*(cells.get(fold(name), "") for name in COLUMNS)))
         except NexusError as error:
-            raise NexusError(f"{project.overrides.name}, {_place(line)}: {error}") from None
+            raise error.at(f"{project.overrides.name}, {_place(line)}") from None
     return overrides
 
 
@@ -101,10 +101,10 @@ def _checked(project: Project, rules: Mapping[tuple[str, str], IdentifierRule], 
         identifier_type_b=identifier_type(written.identifier_type_b),
     )
     if written.action not in _ACTIONS:
-        raise NexusError(f"the action must be merge or separate, not {written.action!r}")
+        raise NexusError("the action must be merge or separate, not {}", values=[repr(written.action)])
     if written.entity_type not in project.settings.entity_types:
         hint = suggestion(written.entity_type, project.settings.entity_types)
-        raise NexusError(f"entity_types does not have {written.entity_type!r}.{hint}")
+        raise NexusError(f"entity_types does not have {{}}.{hint}", values=[repr(written.entity_type)])
     value_a, value_b = (
         _normalized(name, value, rules.get((kind, name), IdentifierRule()), project.settings.phone_region)
         for kind, name, value in written.ends
@@ -118,7 +118,7 @@ def _checked(project: Project, rules: Mapping[tuple[str, str], IdentifierRule], 
 def _normalized(name: str, value: str, rule: IdentifierRule, phone_region: str | None) -> str:
     [normal] = normalize_values([(name, rule.normalize, value)], phone_region)
     if normal is None and clean_value(value) not in rule.allow:
-        raise NexusError(f"not a valid {name}: {value!r}")
+        raise NexusError("not a valid {}: {}", values=[name, repr(value)])
     return normal or clean_value(value)
 
 
@@ -135,7 +135,7 @@ def _refuse_contradictions(project: Project, overrides: Mapping[Line, Override])
         if each.action == "separate" and b in groups.get(a, ()):
             chain = ", ".join(map(_place, _chain(merges, a, b)))
             raise NexusError(
-                f"{project.overrides.name}: {_place(line)} separates what is merged by {chain}. Remove one of them."
+                f"{_place(line)} separates what is merged by {chain}. Remove one of them.", place=project.overrides.name
             )
 
 

@@ -25,7 +25,7 @@ def normalize_phone(text: str, region: str | None) -> str | None:
 
 @lru_cache(maxsize=1 << 18)
 def _prefix(head: str, length: int, region: str | None) -> str | None:
-    """What the head of a number becomes, if the rest of any such number stays as it is."""
+    """The E.164 form of a number's first digits, or None if it depends on the digits after them."""
     tail = _FILLER[: length - len(head)]
     if region is None and not head.startswith("+"):
         return head if length > 4 else None

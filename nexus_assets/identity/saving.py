@@ -21,4 +21,4 @@ def save_whole(path: Path, content: bytes) -> None:
         draft.replace(target)
     except OSError as error:
         draft.unlink(missing_ok=True)
-        raise NexusError(f"Cannot write {path}: {error.strerror}") from None
+        raise NexusError(str(error.strerror), place=f"Cannot write {path}") from None

@@ -53,8 +53,9 @@ def read_suppressions(project: Project) -> Suppressions | None:
         return Suppressions.model_validate_json(project.suppressions.read_text("utf-8-sig", errors="replace"))
     except ValidationError as error:
         raise NexusError(
-            f"{project.suppressions.name}: the file is damaged. Restore it, or those erased would come back. "
-            f"({error.errors()[0]['msg']})"
+            "the file is damaged. Restore it, or those erased would come back. ({})",
+            place=project.suppressions.name,
+            values=[error.errors()[0]["msg"]],
         ) from None
 
 

@@ -43,7 +43,7 @@ touches as (
     inner join work.live_entities on participations.entity_key = live_entities.entity_key
 ),
 
--- Time is cut into slices one window long, so a conversion meets the touches of two slices and not a whole life's.
+-- Time is cut into slices one window long. A conversion then joins the touches of two slices, not all of its entity's.
 searches as (
     select conversions.*, floor(epoch_us(conversions.occurred_at) / $window_microseconds) - slices.back as slice
     from conversions

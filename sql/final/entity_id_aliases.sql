@@ -1,6 +1,6 @@
 /*
 creates: view entity_id_aliases
-about: The way from an id that a merge retired straight to the live one.
+about: Maps each id that a merge retired straight to the live id.
 grain: retired id
 key: [previous_entity_id]
 columns:

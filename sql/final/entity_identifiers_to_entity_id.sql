@@ -1,6 +1,6 @@
 /*
 creates: view entity_identifiers_to_entity_id
-about: The way from any identifier to its entity. Join your own tables through this, never through a trait.
+about: Maps every identifier to its entity. Join your own tables through this, never through a trait.
 grain: identifier
 key: [entity_type, identifier_type, identifier_value]
 columns:

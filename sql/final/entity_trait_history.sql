@@ -13,7 +13,7 @@ columns:
   valid_to: timestamp, When another won or a snapshot lacked it; null if it still wins.
   is_current: boolean, True for the value in `resolved_entity_traits`.
 */
-with turns as (
+with value_changes as (
     select entity_id, trait_name, trait_value, source, moment
     from work.trait_timeline
     qualify trait_value is distinct from lag(trait_value) over (partition by entity_id, trait_name order by moment)
@@ -27,7 +27,7 @@ periods as (
         source,
         nullif(moment, timestamp '0001-01-01') as valid_from,
         lead(moment) over (partition by entity_id, trait_name order by moment) as valid_to
-    from turns
+    from value_changes
 )
 
 select

@@ -29,7 +29,7 @@ with conflicts as (
     from work.refused_links
 ),
 
-placed as (
+with_entities as (
     select
         identifiers.identifier_key,
         identifiers.entity_type,
@@ -54,5 +54,5 @@ select
     conflicts.conflicting_type,
     conflicts.linked_count
 from conflicts
-inner join placed as subjects on conflicts.identifier_key = subjects.identifier_key
-left join placed as anchors on conflicts.anchor_key = anchors.identifier_key
+inner join with_entities as subjects on conflicts.identifier_key = subjects.identifier_key
+left join with_entities as anchors on conflicts.anchor_key = anchors.identifier_key

@@ -19,8 +19,8 @@ columns:
   valid_to: timestamp, When a declaration, a snapshot or a newer exclusive relationship ended it; null if none has.
   is_current: boolean, True if it is the period that is active in `relationships`.
 */
--- One branch for each exclusive end, so that a filter on that end's id reaches the declarations.
-with stretches as (
+-- Each exclusive end has its own branch, so that a filter on that end's id is pushed down to the declarations.
+with intervals as (
     select
         entity_a_id, entity_b_id, relationship_type, entity_a_role, entity_b_role, relationship_direction, source,
         is_active,
@@ -52,10 +52,10 @@ with stretches as (
 
 marked as (
     select
-        stretches.*,
+        intervals.*,
         not coalesce(moment = lag(next_moment) over alike, false) as is_first,
         not coalesce(next_moment = lead(moment) over alike, false) as is_last
-    from stretches
+    from intervals
     where is_active
     window alike as (
         partition by entity_a_id, entity_b_id, relationship_type, entity_a_role, entity_b_role, relationship_direction

@@ -1,6 +1,8 @@
 /*
 creates: table scope.affected
-about: All that a change can regroup, which is the former components of the changed identifiers and their neighbours.
+about: >
+  Every identifier whose entity a change could alter: the changed identifiers, the others in their records, and all
+  that were in a connected component with any of those.
 grain: identifier
 */
 with touched_sets as (

@@ -1,6 +1,6 @@
 /*
 creates: table scope.changed_identifiers
-about: The identifiers that a change to the sources bears on, of any entity type.
+about: The identifiers, of any entity type, whose rows, records or overrides changed.
 grain: identifier
 */
 -- A new snapshot ends what the one before it held.

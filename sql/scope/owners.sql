@@ -1,6 +1,8 @@
 /*
 creates: table scope.owners
-about: The entities whose strongest relationship may have changed. Time ages all scores alike, so it changes none.
+about: >
+  The entities whose strongest relationship may have changed. Decay lowers all scores alike, so time alone changes
+  none.
 grain: entity
 */
 with changed_pairs as (

@@ -1,6 +1,6 @@
 /*
 creates: table work.pending_identifiers
-about: Changed identifiers of the entity types that this run leaves out. A later run of their type takes them in.
+about: Changed identifiers of the entity types that this run leaves out. They wait for the next run of their type.
 grain: identifier
 key: [identifier_key]
 columns:

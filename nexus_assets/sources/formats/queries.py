@@ -16,7 +16,7 @@ from nexus_assets.sources.formats.parquet import open_parquet, typed_batch
 from nexus_assets.sources.mapping.expressions import without_semicolon
 from nexus_assets.sources.scratch import new_table
 
-_PREFIX = "case kind when 'person' then 'per' when 'group' then 'grp' when 'event' then 'evt' else kind end"
+_PREFIX = "case kind when 'event' then 'evt' else id_prefix(kind) end"
 CREATE_NEXUS_ID = f"""
     create temp macro if not exists create_nexus_id
     (kind, parts varchar[]) as

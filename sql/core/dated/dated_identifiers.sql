@@ -1,7 +1,7 @@
 /*
 creates: view work.dated_identifiers
 asset: entity_identifiers
-about: Identifier rows, taking their event's time if they have none. Two branches, so that dated rows skip the join.
+about: Identifier rows, taking their event's time if they have none. The union lets dated rows skip the join.
 grain: usable identifier row
 */
 select * from work.identifier_rows where occurred_at is not null

@@ -1,6 +1,6 @@
 /*
 creates: view work.mentions
-about: Every place where a source names an identifier. One named only by a trait or a relationship still counts.
+about: Every row that names an identifier, whether it is an identifier, trait or relationship row.
 grain: mention of an identifier
 */
 select identifier_key, input_key, source, occurred_at from work.dated_identifiers

@@ -1,6 +1,6 @@
 /*
 creates: table work.event_times
-about: The time that an event lends to the rows that name it and have none.
+about: The time of each event that an undated row names. The row takes that time as its own.
 grain: event named by an undated row
 key: [event_id]
 */

@@ -1,7 +1,7 @@
 /*
 creates: table scratch.repeated_event_buckets
 asset: events
-about: Narrows the search for events that were delivered more than once.
+about: The hash buckets of event ids that have more than one row. Only these can hold an event that was delivered twice.
 grain: bucket with several deliveries
 then: repeats
 */

@@ -1,7 +1,7 @@
 /*
 creates: view work.declaration_spans
 asset: relationship_history
-about: Every declaration and the time for which it speaks, in streams as in `trait_spans`.
+about: Every declaration and the period in which it applies, grouped in streams as in `trait_spans`.
 grain: declaration row
 */
 select

@@ -6,7 +6,7 @@ about: >
   `replaced_relationships`.
 grain: owner, relationship type and moment
 */
-with sided as (
+with with_owners as (
     select *, 'a' as exclusive, entity_a_id as owner_id, entity_b_id as rival_id
     from work.pair_timeline
     where $has_exclusive_a and relationship_type in ($exclusive_a_types)
@@ -20,50 +20,50 @@ with sided as (
 
 numbered as (
     select
-        sided.*,
+        with_owners.*,
         dense_rank() over so_far as step,
-        max(last_confirmed_at) over so_far as era
-    from sided
+        max(last_confirmed_at) over so_far as latest_confirmation
+    from with_owners
     window so_far as (partition by exclusive, owner_id, relationship_type order by moment)
 ),
 
--- A claim stands until its own pair changes or anyone is confirmed later, so claims overlap only on a tie.
+-- A relationship is in force until it changes or the owner has a newer one. Two overlap only if their times tie.
 claims as (
     select
         numbered.*,
-        is_active and last_confirmed_at = era as is_standing,
+        is_active and last_confirmed_at = latest_confirmation as is_in_force,
         least(
             lead(step) over (partition by exclusive, owner_id, relationship_type, rival_id order by step) - 1,
-            max(step) over (partition by exclusive, owner_id, relationship_type, era)
+            max(step) over (partition by exclusive, owner_id, relationship_type, latest_confirmation)
         ) as last_step
     from numbered
 ),
 
-spread as (
+by_step as (
     select
         claims.*,
-        unnest(generate_series(step, case when is_standing then last_step else step end)) as covered_step
+        unnest(generate_series(step, case when is_in_force then last_step else step end)) as covered_step
     from claims
 ),
 
 holders as (
     select
-        spread.exclusive,
-        spread.owner_id,
-        spread.relationship_type,
-        max(spread.moment) as moment,
+        by_step.exclusive,
+        by_step.owner_id,
+        by_step.relationship_type,
+        max(by_step.moment) as moment,
         max(struct_pack(
-            precedence := spread.precedence,
+            precedence := by_step.precedence,
             natural_id := coalesce(rivals.natural_id, rivals.entity_id),
-            rival_id := spread.rival_id,
-            entity_a_role := spread.entity_a_role,
-            entity_b_role := spread.entity_b_role,
-            relationship_direction := spread.relationship_direction,
-            source := spread.source
-        )) filter (where spread.is_standing) as holder
-    from spread
-    inner join work.live_entities as rivals on spread.rival_id = rivals.entity_id
-    group by spread.exclusive, spread.owner_id, spread.relationship_type, spread.covered_step
+            rival_id := by_step.rival_id,
+            entity_a_role := by_step.entity_a_role,
+            entity_b_role := by_step.entity_b_role,
+            relationship_direction := by_step.relationship_direction,
+            source := by_step.source
+        )) filter (where by_step.is_in_force) as holder
+    from by_step
+    inner join work.live_entities as rivals on by_step.rival_id = rivals.entity_id
+    group by by_step.exclusive, by_step.owner_id, by_step.relationship_type, by_step.covered_step
 )
 
 select

@@ -1,7 +1,9 @@
 /*
 creates: view work.pair_timeline
 asset: relationship_history
-about: What a pair's declarations add up to, as in `declared_relationships`, at each moment when one starts or ends.
+about: >
+  The state of a relationship at each moment when a declaration starts or ends, by the rules of
+  `declared_relationships`.
 grain: pair, relationship type and moment
 */
 with streams as (

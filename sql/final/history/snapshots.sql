@@ -2,8 +2,8 @@
 creates: view work.snapshots
 asset: entity_trait_history
 about: >
-  Each snapshot but a feed's first, and when the one before it was taken. That one has spoken for earlier times, so a
-  row that is dated before it and was not in it counts only from its own snapshot.
+  Each snapshot but a feed's first, and when the one before it was taken. If a row is dated before the previous
+  snapshot but was not in it, the row only takes effect from its own snapshot.
 grain: feed and snapshot time
 */
 select distinct

@@ -2,8 +2,8 @@
 creates: view work.trait_spans
 asset: entity_trait_history
 about: >
-  Every observed value, and the time for which it speaks. Each feed of snapshots is a stream of its own, since it can
-  take a trait back. All other rows are one stream.
+  Every observed value, and the period in which it can win. Rows are grouped in streams. Each feed of snapshots is a
+  stream of its own, because its next snapshot can end a value. All other rows share one stream.
 grain: trait row
 */
 -- Joined first, so that a filter on the id narrows the identifiers before any row is read.

@@ -2,8 +2,8 @@
 creates: view work.trait_timeline
 asset: entity_trait_history
 about: >
-  The value that wins at each moment when a row starts or ends, ranked as in `winning_traits`. Within a stream the
-  best row so far is a running maximum, so no row is ever compared with every other.
+  The winning value at each moment when a row starts or ends, ranked as in `winning_traits`. A running maximum finds
+  the best row of each stream so far, which avoids comparing every row with every other.
 grain: entity, trait and moment
 */
 with streams as (
@@ -26,12 +26,12 @@ ranked as (
             ) = 1
         ) as is_counted,
         struct_pack(
-            -- A newer snapshot's rows replace an older one's, except under the two rules that look back.
-            edition := case
+            -- A newer snapshot's rows replace an older one's, except under `earliest` and `most_frequent`.
+            recency := case
                 when spans.trait_name in ($earliest_traits) or spans.trait_name in ($most_frequent_traits) then 0
                 else epoch_us(coalesce(spans.ends_at, timestamp '9999-12-31'))
             end,
-            merit := struct_pack(
+            trait_rank := struct_pack(
                 priority := coalesce(priorities.priority, 0),
                 timeliness := coalesce(
                     epoch_us(spans.occurred_at) * case when spans.trait_name in ($earliest_traits) then -1 else 1 end,
@@ -41,13 +41,13 @@ ranked as (
                 trait_value := spans.trait_value,
                 source := spans.source
             )
-        ) as standing
+        ) as stream_rank
     from work.trait_spans as spans
     left join work.source_priorities as priorities
         on spans.trait_name = priorities.trait_name and spans.source = priorities.source
 ),
 
--- Every stream sees every moment, so that the streams can be compared at each.
+-- Each moment is copied to every stream of the trait, so that the streams can be compared at that moment.
 moments as (
     select
         ranked.entity_id,
@@ -56,7 +56,7 @@ moments as (
         streams.stream,
         case when sides.is_start then ranked.starts_at else ranked.ends_at end as moment,
         case when sides.is_start and ranked.is_counted then 1 else 0 end as votes,
-        case when sides.is_start and ranked.stream = streams.stream then ranked.standing end as standing,
+        case when sides.is_start and ranked.stream = streams.stream then ranked.stream_rank end as stream_rank,
         case
             when sides.is_start and ranked.stream = streams.stream then coalesce(ranked.ends_at, timestamp '9999-12-31')
         end as ends_at
@@ -74,7 +74,7 @@ by_value as (
         moment,
         ends_at,
         sum(votes) over so_far as frequency,
-        max(standing) over so_far as standing
+        max(stream_rank) over so_far as stream_rank
     from moments
     window so_far as (partition by entity_id, trait_name, stream, trait_value order by moment)
 ),
@@ -85,7 +85,7 @@ by_stream as (
         trait_name,
         moment,
         max(ends_at) over so_far as ends_at,
-        max(case when standing is not null then struct_pack(frequency := frequency, standing := standing) end)
+        max(case when stream_rank is not null then struct_pack(frequency := frequency, stream_rank := stream_rank) end)
             over so_far as best
     from by_value
     window so_far as (partition by entity_id, trait_name, stream order by moment)
@@ -96,7 +96,7 @@ winners as (
         entity_id,
         trait_name,
         moment,
-        max(struct_pack(frequency := by_stream.best.frequency, merit := by_stream.best.standing.merit))
+        max(struct_pack(frequency := by_stream.best.frequency, trait_rank := by_stream.best.stream_rank.trait_rank))
         filter (where ends_at > moment or ends_at = timestamp '9999-12-31') as winner
     from by_stream
     group by entity_id, trait_name, moment
@@ -106,6 +106,6 @@ select
     entity_id,
     trait_name,
     moment,
-    winners.winner.merit.trait_value,
-    winners.winner.merit.source
+    winners.winner.trait_rank.trait_value,
+    winners.winner.trait_rank.source
 from winners

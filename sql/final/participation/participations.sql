@@ -1,7 +1,9 @@
 /*
 creates: view work.participations
 asset: entity_participants
-about: An event belongs to the entity of each of its records' anchors. A view, so that a merge rewrites nothing.
+about: >
+  The entities that took part in each event. A row counts for the entity of its record's anchor. This is a view, so
+  that a merge rewrites no rows.
 grain: identifier row that names an event
 */
 select mentions.event_id, identifier_entities.entity_key, mentions.role, mentions.occurred_at

@@ -2,8 +2,8 @@
 creates: table work.interaction_scores
 asset: relationships
 about: >
-  The events that both ends of a relationship took part in. The score is kept as it stood at the pair's last
-  interaction, so a newer event elsewhere ages it by one multiplication instead of a new sum.
+  Counts and scores the events that both ends of a relationship took part in. The score is stored as of the pair's
+  last interaction, so that `scored_relationships` can decay it to any later time with one multiplication.
 grain: related pair with an interaction
 key: [a_key, b_key]
 replaces: in_scope(a_key, b_key, scope.pairs)
@@ -25,8 +25,9 @@ activity as (
     group by entity_key
 ),
 
--- Walking the quieter end's events, and looking each up at the busier end, never pairs up an event's participants.
-walks as (
+-- Take the events of the end that has fewer, and look each up at the other end. Joining participants to each other
+-- would be quadratic in the size of an event.
+ordered_pairs as (
     select
         pairs.a_key,
         pairs.b_key,
@@ -40,14 +41,14 @@ walks as (
 busy_events as (
     select event_id, entity_key as busy_key
     from work.participations
-    where entity_key in (select walks.busy_key from walks)
+    where entity_key in (select ordered_pairs.busy_key from ordered_pairs)
 ),
 
 shared_events as (
-    select walks.a_key, walks.b_key, quiet.event_id, max(quiet.occurred_at) as occurred_at
+    select ordered_pairs.a_key, ordered_pairs.b_key, quiet.event_id, max(quiet.occurred_at) as occurred_at
     from work.participations as quiet
-    inner join walks on quiet.entity_key = walks.quiet_key
-    semi join busy_events on quiet.event_id = busy_events.event_id and walks.busy_key = busy_events.busy_key
+    inner join ordered_pairs on quiet.entity_key = ordered_pairs.quiet_key
+    semi join busy_events on quiet.event_id = busy_events.event_id and ordered_pairs.busy_key = busy_events.busy_key
     group by all
 ),
 
@@ -75,7 +76,7 @@ weighted as (
 select
     a_key,
     b_key,
-    -- Decimals add up the same in any order.
+    -- Summed as decimals, because a sum of floats depends on the order of the rows.
     cast(
         sum(cast(weight * pow($decay, days_between(occurred_at, last_interaction_at) / 90) as decimal(18, 10)))
         as double

@@ -27,7 +27,7 @@ owned as (
     select * from active where in_scope(owner_key, scope.owners)
 ),
 
-contests as (
+owners_with_several as (
     select owner_key, relationship_type
     from owned
     group by all
@@ -36,7 +36,7 @@ contests as (
 
 select owned.a_key, owned.b_key, owned.relationship_type, owned.owner_key
 from owned
-semi join contests using (owner_key, relationship_type)
+semi join owners_with_several using (owner_key, relationship_type)
 inner join work.live_entities as others on owned.other_key = others.entity_key
 qualify row_number() over (
     partition by owned.owner_key, owned.relationship_type

@@ -1,7 +1,7 @@
 /*
 creates: table work.scoring_clock
 asset: relationships
-about: The time that scores age to, and the next event that the passing of time will bring into them.
+about: The time of the newest past event, which scores decay to, and of the next future one, which will change them.
 grain: warehouse
 */
 with times as (

@@ -2,8 +2,8 @@
 creates: table work.broken_records
 asset: entity_identifiers_edges
 about: >
-  Records that only event and role imply, and in which an identifier type repeats.
-  Those are several entities, such as a message's recipients, so they link nothing.
+  In a table with no `edge_id`, the rows of one event and role are taken to be a record. If an identifier type repeats
+  in them, they are really several entities, such as a message's recipients, so they link nothing.
 grain: record
 key: [record_key]
 replaces: in_scope(record_key, scope.records)

@@ -1,7 +1,9 @@
 /*
 creates: table scratch.linking_buckets
 asset: entity_identifiers_edges
-about: Most records name one identifier and so link nothing. This narrows the search for the others.
+about: >
+  The hash buckets of record keys that have more than one row. Most records name one identifier and so link nothing,
+  and this lets `record_members` skip them.
 grain: bucket with several rows
 then: repeats
 */

@@ -1,7 +1,7 @@
 /*
 creates: view work.links
 asset: entity_identifiers_edges
-about: The links left once shared identifiers are out of their records. A link can be here twice.
+about: The links that are left once shared identifiers are taken out of their records. A link can appear twice.
 grain: anchor and identifier
 */
 select anchor_key, identifier_key, first_seen_at

@@ -1,7 +1,8 @@
 /*
 creates: table work.oversized_records
 asset: entity_identifiers_edges
-about: A record of thousands of identifiers is a mistake in `edge_id`, which would fuse them all.
+about: >
+  Stops the build at a record with thousands of identifiers. That is a mistake in `edge_id`, and would merge them all.
 grain: file that holds part of such a record
 refuses: >-
   {}: one record names more than 10,000 identifiers. Rows that share an edge_id are one entity, so give each

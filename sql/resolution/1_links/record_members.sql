@@ -1,7 +1,7 @@
 /*
 creates: table scratch.record_members
 asset: entity_identifiers_edges
-about: Records that list the same identifiers say the same thing, so one stands for them all.
+about: The identifiers of each record. Records with the same identifiers give the same links, so only one is kept.
 grain: identifier of a list that some record gives
 */
 with records as (
@@ -11,7 +11,7 @@ with records as (
     group by record_key
 ),
 
--- Sorting the lists would cost more than meeting a set again in another order.
+-- The lists are not sorted, so a set may come twice. That does no harm, and costs less than sorting.
 identifier_sets as (
     select min(record_key) as set_key, identifier_keys, min(first_seen_at) as first_seen_at
     from records

@@ -1,7 +1,9 @@
 /*
 creates: table scratch.shared_anchors
 asset: entity_identifiers_edges
-about: The shared identifiers that anchor a record. Kept apart so that, when there are none, no row is scanned.
+about: >
+  The shared identifiers that are a record's anchor. It is a table of its own so that, when it is empty,
+  `replacement_links` scans nothing.
 grain: shared identifier
 */
 select identifier_key

@@ -12,7 +12,7 @@ with neighbours as not materialized (
     select anchor_key, identifier_key, false from work.record_links
 ),
 
-busy as (
+with_many_links as (
     select identifier_key
     from neighbours
     where in_scope(identifier_key, scope.identifiers)
@@ -26,7 +26,7 @@ candidates as (
         identifiers.is_email,
         coalesce(rules.max_shared, case identifiers.strength when 'weak' then 3 else 10 end) as max_shared
     from work.identifiers
-    semi join busy using (identifier_key)
+    semi join with_many_links using (identifier_key)
     left join work.identifier_rules as rules using (entity_type, identifier_type)
     where
         identifiers.strength != 'key'

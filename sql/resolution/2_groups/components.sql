@@ -1,7 +1,7 @@
 /*
 creates: table scratch.components
 asset: resolved_{type}_identifiers
-about: The connected components of the links, each named by its least key. Nearly all are entities as they stand.
+about: The connected components of the links, each named by its least key. Nearly all are already one entity each.
 grain: linked identifier
 then: components
 */

@@ -1,7 +1,9 @@
 /*
 creates: table scratch.contested_identifiers
 asset: resolved_{type}_identifiers
-about: Identifiers that may lie in another entity than the anchor of a record that names them.
+about: >
+  The identifiers that more than one entity may use: those that are shared, those with a refused link, and those that
+  link to an anchor in a type that is not resolved.
 grain: identifier
 */
 with contested as (

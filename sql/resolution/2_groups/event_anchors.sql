@@ -2,8 +2,8 @@
 creates: table work.event_anchors
 asset: resolved_{type}_identifiers
 about: >
-  Where a trait or a relationship end goes when it names a contested identifier and an event:
-  to whoever used that identifier in that event.
+  The anchor of the record that used a contested identifier in an event. A trait or a relationship end that names that
+  identifier and event belongs to this anchor's entity.
 grain: contested identifier and event
 key: [identifier_key, event_id]
 replaces: in_scope(identifier_key, scope.affected)

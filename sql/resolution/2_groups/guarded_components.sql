@@ -1,7 +1,8 @@
 /*
 creates: table scratch.guarded_components
 asset: resolved_{type}_identifiers
-about: The components in which a link could be refused. Only these are resolved link by link.
+about: >
+  The components in which a guard, a limit or a separation could refuse a link. Only these are resolved link by link.
 grain: component
 */
 with members as not materialized (
@@ -9,9 +10,7 @@ with members as not materialized (
         components.component_key,
         identifier_key,
         identifiers.identifier_type,
-        identifiers.strength,
-        identifiers.is_email,
-        identifiers.is_role_mailbox,
+        identifier_class(identifiers.strength, identifiers.is_email, identifiers.is_role_mailbox) as class,
         rules.max_held
     from scratch.components
     inner join work.identifiers using (identifier_key)
@@ -19,29 +18,26 @@ with members as not materialized (
 ),
 
 repeated_types as (
-    select
-        component_key,
-        is_email,
-        count(*) > max_held or count(*) filter (where strength = 'key') > 1 as has_too_many,
-        count(*) filter (where strength = 'normal') > 1 as has_two_normal
+    select component_key, identifier_type, count(*) > max_held as is_over_limit
     from members
-    where strength != 'weak' or max_held is not null
-    group by component_key, identifier_type, is_email, max_held
+    where class != 'weak' or max_held is not null
+    group by component_key, identifier_type, max_held
     having count(*) > 1
 ),
 
-weak_members as (
-    select component_key, identifier_key
+-- A guard can only apply in a component that has two values of one type.
+possible_guards as (
+    select distinct members.component_key, guards.through
     from members
-    where
-        strength = 'weak'
-        and component_key in (select component_key from repeated_types where has_two_normal and not is_email)
+    semi join repeated_types using (component_key, identifier_type)
+    inner join work.guards on members.class = guards.both_hold
+),
 
-    union
-
-    select component_key, identifier_key
+guarded_members as (
+    select members.component_key, members.identifier_key
     from members
-    where is_role_mailbox and component_key in (select component_key from repeated_types where has_two_normal)
+    semi join possible_guards
+        on members.component_key = possible_guards.component_key and members.class = possible_guards.through
 ),
 
 link_ends as (
@@ -50,17 +46,19 @@ link_ends as (
     select identifier_key from scratch.proposed_links
 )
 
-select component_key
-from repeated_types
-where has_too_many
+select component_key from repeated_types where is_over_limit
 
 union
 
--- A weak identifier with one link joins nobody to anybody.
-select weak_members.component_key
+select component_key from possible_guards where through = 'any'
+
+union
+
+-- An identifier with only one link cannot be what joins two entities.
+select guarded_members.component_key
 from link_ends
-inner join weak_members using (identifier_key)
-group by weak_members.component_key, identifier_key
+inner join guarded_members using (identifier_key)
+group by guarded_members.component_key, identifier_key
 having count(*) > 1
 
 union

@@ -1,7 +1,7 @@
 /*
 creates: table scratch.guarded_identifiers
 asset: resolved_{type}_identifiers
-about: What the rules need to know about each identifier of a guarded component.
+about: What the guards need to know about each identifier of a guarded component.
 grain: identifier
 */
 select
@@ -10,9 +10,7 @@ select
     identifiers.identifier_type,
     identifiers.identifier_value,
     identifiers.rank,
-    identifiers.strength,
-    identifiers.is_email,
-    identifiers.is_role_mailbox,
+    identifier_class(identifiers.strength, identifiers.is_email, identifiers.is_role_mailbox) as class,
     rules.max_held
 from scratch.components
 semi join scratch.guarded_components using (component_key)

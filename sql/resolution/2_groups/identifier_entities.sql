@@ -2,8 +2,8 @@
 creates: table work.identifier_entities
 asset: resolved_{type}_identifiers
 about: >
-  The identifier map. `entity_key` is the least key in the entity. `cluster_key` is the least in its component
-  before refusals, which bounds what a later change can reach.
+  The entity of each identifier. `entity_key` is the least identifier key in the entity. `cluster_key` is the least in
+  its connected component before any link was refused, which is as far as a later change can reach.
 grain: identifier in the sources
 key: [identifier_key]
 references: {identifier_key: work.identifiers}
@@ -27,7 +27,7 @@ with seen as (
     group by identifier_key
 ),
 
--- In a type that is not resolved, an identifier that only ever rides along with an anchor is no entity.
+-- In a type that is not resolved, an identifier that is never a record's anchor does not become an entity.
 secondary as (
     select identifier_key, count(*) as mention_count
     from scratch.contested_rows

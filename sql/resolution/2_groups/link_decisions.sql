@@ -2,12 +2,16 @@
 creates: table scratch.link_decisions
 asset: resolved_{type}_identifiers
 about: >
-  Applies the links of each guarded component one by one, strongest first, and refuses those that would join
-  two different entities. The rules are in `nexus_assets/identity/guards.py`.
+  Puts the links of each guarded component in order, strongest first. `nexus_assets/identity/guards.py` then applies
+  them one by one, and refuses those that would join two different entities.
 grain: link of a guarded component
 then: apply_guards
 */
-with requests as (
+with all_guards as (
+    select string_agg(concat_ws(' ', position, rule, through, both_hold), ',') as guards from work.guards
+),
+
+requests as (
     select
         case when is_override then 'merge' else 'link' end as action,
         anchor_key,
@@ -39,16 +43,15 @@ select
     ) as position,
     requests.anchor_key,
     anchors.identifier_type as anchor_type,
-    anchors.strength as anchor_strength,
-    anchors.is_email as anchor_is_email,
+    anchors.class as anchor_class,
     anchors.max_held as anchor_max_held,
     requests.identifier_key,
     linked.identifier_type,
-    linked.strength as identifier_strength,
-    linked.is_email as identifier_is_email,
+    linked.class as identifier_class,
     linked.max_held as identifier_max_held,
-    linked.is_role_mailbox
+    all_guards.guards
 from requests
+cross join all_guards
 inner join scratch.guarded_identifiers as anchors on requests.anchor_key = anchors.identifier_key
 inner join scratch.guarded_identifiers as linked on requests.identifier_key = linked.identifier_key
 where anchors.component_key = linked.component_key

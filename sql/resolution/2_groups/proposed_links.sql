@@ -1,7 +1,7 @@
 /*
 creates: table scratch.proposed_links
 asset: resolved_{type}_identifiers
-about: Everything that asks for two identifiers to be one entity.
+about: The links and manual merges, before the guards have been applied.
 grain: link or manual merge
 */
 with unresolved as (

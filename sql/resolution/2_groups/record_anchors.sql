@@ -2,8 +2,8 @@
 creates: table work.record_anchors
 asset: resolved_{type}_identifiers
 about: >
-  Where a record's event, traits and relationship ends go when its identifiers are not all one entity.
-  Other records need no row, since any of their identifiers leads to the same entity.
+  The anchor of each record that names a contested identifier. The record's event, traits and relationship ends belong
+  to this anchor's entity. Other records need no row, because all their identifiers are in one entity.
 grain: contested identifier and record
 key: [identifier_key, record_key]
 replaces: in_scope(identifier_key, scope.affected)

@@ -1,7 +1,7 @@
 /*
 creates: table scratch.split_components
 asset: resolved_{type}_identifiers
-about: What the guarded components fall into once their refused links are gone.
+about: The connected components that the guarded ones break into without their refused links.
 grain: identifier with an accepted link
 then: components
 */

@@ -1,7 +1,7 @@
 /*
 creates: table scratch.entity_summaries
 asset: resolved_{type}_identifiers
-about: What its identifiers tell of each entity, and the id it would get if it were new.
+about: Each entity's least identifier, when it was first and last seen, and the id it would get if it were new.
 grain: entity
 */
 with members as (
@@ -31,10 +31,9 @@ summaries as (
 select
     entity_key,
     entity_type,
-    case entity_type when 'person' then 'per' when 'group' then 'grp' else entity_type end || '_' as prefix,
+    id_prefix(entity_type) || '_' as prefix,
     least_identifier,
     first_seen_at,
     last_seen_at,
-    case entity_type when 'person' then 'per' when 'group' then 'grp' else entity_type end
-    || '_' || md5(replace(least_identifier, chr(1), '-')) as natural_id
+    id_prefix(entity_type) || '_' || md5(replace(least_identifier, chr(1), '-')) as natural_id
 from summaries

@@ -2,8 +2,9 @@
 creates: table scratch.founders
 asset: resolved_{type}_identifiers
 about: >
-  An id's founder is the strongest identifier it had when it first merged or was retired. A split that parts
-  two founders undoes their merge, and a founder that returns to the sources brings its id back.
+  The entity that now holds each former id's founder. The founder is the strongest identifier that the id had when it
+  first merged or was retired. When two founders are in different entities again, their merge is undone. When a
+  founder returns to the sources, it brings its id back.
 grain: former id whose founder is in the sources
 */
 with keyed as (

@@ -1,7 +1,7 @@
 /*
 creates: table scratch.id_candidates
 asset: resolved_{type}_identifiers
-about: The entity that each former id now leads to, and whether that entity takes it.
+about: The entity that each former id now leads to. When several lead to one entity, `is_kept` marks the survivor.
 grain: former id that leads to an entity
 */
 with undone_merges as (
@@ -35,7 +35,7 @@ candidates as (
     where not was_live and in_scope(founder_key, scope.affected)
 ),
 
--- When a split is undone, the id that it gave birth to gives way to the one that it came from.
+-- When the parts of a split join again, the original id survives and the id that the split created does not.
 split_ids as (
     select distinct splits.entity_id
     from previous.id_changes as splits

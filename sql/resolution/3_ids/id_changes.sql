@@ -1,7 +1,7 @@
 /*
 creates: table work.id_changes
 asset: resolution_log
-about: Every merge, split, retirement and return. First births need no row, since each id records its own.
+about: Every merge, split, retirement and return. A new id needs no row, because its `born_run` records it.
 grain: change to an id
 replaces: "false"
 columns:
@@ -20,7 +20,7 @@ with moves as (
     from scratch.successors
     where
         live_id is distinct from case when was_live then entity_id else successor_id end
-        -- An alias that is live again shows as the split that freed it.
+        -- A merged id that is live again is logged below, as a split.
         and (successor_id is null or live_id is distinct from entity_id)
 
     union all

@@ -2,8 +2,8 @@
 creates: table work.live_entities
 asset: resolved_{type}_identifiers
 about: >
-  Each entity's lasting id: one it had before if it can claim one, else a hash of its least identifier.
-  `natural_id` is set when the two differ; it breaks ties in a way that does not depend on earlier runs.
+  Each entity's lasting id. It is a former id if one leads to the entity, or else a hash of the least identifier.
+  `natural_id` holds that hash when the id is something else, so that ties can be broken regardless of earlier runs.
 grain: entity
 key: [entity_key]
 unique: [entity_id]

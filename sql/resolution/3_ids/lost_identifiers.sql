@@ -1,7 +1,9 @@
 /*
 creates: table work.lost_identifiers
 asset: resolved_{type}_identifiers
-about: What each id once held and holds no more, weak identifiers aside. They still say whose id it is.
+about: >
+  The identifiers that an id once had and no longer has, except weak ones. `refused_successors` needs them to tell
+  whether an entity is the one that the id stood for.
 grain: id and identifier
 key: [entity_id, identifier_key]
 replaces: entity_id in (select entity_id from scratch.previous_ids)

@@ -2,8 +2,8 @@
 creates: table scratch.previous_members
 asset: resolved_{type}_identifiers
 about: >
-  Where each former entity's identifiers are now. `entity_key` is null for those that left the sources.
-  One that a new normalising rule has respelled goes by its new key.
+  The entity that each identifier of a former id is in now. `entity_key` is null if it has left the sources. If a new
+  normalising rule changed its value, `identifier_key` is the key of the new value.
 grain: identifier before this run
 */
 with vanished as (

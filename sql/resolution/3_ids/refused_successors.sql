@@ -2,10 +2,11 @@
 creates: table scratch.refused_successors
 asset: resolved_{type}_identifiers
 about: >
-  The entities that an id must not pass to, although they now hold one of its identifiers: those that the rules
-  would have refused to merge with it. The next user of a device or an email address is someone else.
+  The entities that must not inherit an id, although they now hold one of its identifiers, because a guard would have
+  refused to merge them with it. The next user of a device or an email address is someone else.
 grain: former id and entity
 */
+-- An id that is still whole, and never lost an identifier, has nothing to conflict with.
 with reduced_ids as (
     select entity_id from scratch.previous_parts where position = 2
     union
@@ -24,12 +25,12 @@ candidates as (
     select entity_id, entity_key, founder_key from scratch.founders where not was_live
 ),
 
-ties as (
+-- The identifier that leads from the id to the entity counts as a link between them.
+links as (
     select
         candidates.entity_id,
         candidates.entity_key,
-        identifiers.strength = 'weak' as is_weak,
-        identifiers.is_role_mailbox
+        identifier_class(identifiers.strength, identifiers.is_email, identifiers.is_role_mailbox) as class
     from candidates
     semi join reduced_ids using (entity_id)
     inner join work.identifiers using (identifier_key)
@@ -42,22 +43,21 @@ types_held as (
     where identifiers.strength != 'weak'
 ),
 
--- The types of which the entity has values, and none that the id ever held.
-clashes as (
-    select ties.entity_id, ties.entity_key
-    from ties
-    inner join work.identifier_entities as members on ties.entity_key = members.entity_key
+-- The types that both hold, with no value in common.
+conflicts as (
+    select links.entity_id, links.entity_key
+    from links
+    inner join work.identifier_entities as members on links.entity_key = members.entity_key
     inner join work.identifiers on members.identifier_key = identifiers.identifier_key
-    inner join types_held on ties.entity_id = types_held.entity_id and identifiers.rank = types_held.rank
+    inner join types_held on links.entity_id = types_held.entity_id and identifiers.rank = types_held.rank
+    inner join work.guards
+        on identifier_class(identifiers.strength, identifiers.is_email, identifiers.is_role_mailbox) = guards.both_hold
     left join ever_held
-        on ties.entity_id = ever_held.entity_id and members.identifier_key = ever_held.identifier_key
-    where
-        identifiers.strength = 'key'
-        or ties.is_role_mailbox
-        or (ties.is_weak and not identifiers.is_email)
-    group by ties.entity_id, ties.entity_key, identifiers.rank
+        on links.entity_id = ever_held.entity_id and members.identifier_key = ever_held.identifier_key
+    where guards.through in ('any', links.class)
+    group by links.entity_id, links.entity_key, identifiers.rank
     having count(ever_held.identifier_key) = 0
 )
 
 select distinct entity_id, entity_key
-from clashes
+from conflicts

@@ -13,7 +13,7 @@ with claimed as (
 select
     previous_ids.* exclude (founder_key),
     coalesce(own.founder_key, strongest.identifier_key, previous_ids.founder_key) as founder_key,
-    -- An alias whose founder has left the sources follows the id that it led to.
+    -- A merged id whose founder has left the sources goes wherever its survivor goes.
     coalesce(own.live_id, case when refused_successors.entity_id is null then inherited.live_id end) as live_id
 from scratch.previous_ids
 left join claimed as own on previous_ids.entity_id = own.entity_id

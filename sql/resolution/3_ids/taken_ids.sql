@@ -1,7 +1,7 @@
 /*
 creates: table scratch.taken_ids
 asset: resolved_{type}_identifiers
-about: The natural ids that a new entity may not have, because they were issued before or two would share one.
+about: The natural ids that a new entity cannot use, because they were issued before or two entities would share one.
 grain: id
 */
 with issued as (
@@ -11,7 +11,7 @@ with issued as (
 ),
 
 -- The type `a` with the value `b-c` and the type `a-b` with the value `c` hash alike.
-dashed as (
+with_dash_in_type as (
     select natural_id from scratch.entity_summaries
     where contains(split_part(least_identifier, chr(1), 1), '-')
 )
@@ -24,6 +24,6 @@ union
 
 select natural_id
 from scratch.entity_summaries
-semi join dashed using (natural_id)
+semi join with_dash_in_type using (natural_id)
 group by natural_id
 having count(*) > 1

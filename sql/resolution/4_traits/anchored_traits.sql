@@ -1,7 +1,9 @@
 /*
 creates: view work.anchored_traits
 asset: resolved_entity_traits
-about: Every value that was observed, by the identifier it goes with. Two branches, so that most rows skip the anchors.
+about: >
+  Every observed value, under the identifier whose entity it belongs to. The union lets the rows of uncontested
+  identifiers, which are nearly all, skip the joins.
 grain: trait row
 */
 with contested as (

@@ -17,7 +17,7 @@ with observed as not materialized (
     ) as members using (identifier_key)
 ),
 
--- These two rules look back over older snapshots, for as long as the newest one still has the trait.
+-- `earliest` and `most_frequent` also count older snapshots, as long as the newest one still has the trait.
 all_snapshots as (
     select
         observed.*,

@@ -2,8 +2,8 @@
 creates: table work.declared_relationships
 asset: relationships
 about: >
-  What the declarations of each pair add up to. The newest gives the state, unless a later snapshot lacks the pair.
-  A pair whose ends are one entity stays here, to be listed as rejected.
+  The current state of each relationship. Its newest declaration decides, unless a later snapshot lacks the pair. A
+  pair whose ends are one entity is kept here so that `rejected_rows` can list it.
 grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
 references: {a_key: work.live_entities.entity_key, b_key: work.live_entities.entity_key}

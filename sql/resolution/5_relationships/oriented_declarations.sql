@@ -1,7 +1,7 @@
 /*
 creates: view work.oriented_declarations
 asset: resolved_relationship_declarations
-about: Declarations, with those of a bidirectional pair all turned the same way.
+about: Declarations, with ends swapped where needed so that all those of a bidirectional pair face the same way.
 grain: declaration row
 */
 select

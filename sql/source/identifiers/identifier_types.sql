@@ -7,7 +7,7 @@ with types as (
     select distinct entity_type, identifier_type from scratch.raw_identifiers
 ),
 
-ruled as (
+with_rules as (
     select
         types.entity_type,
         types.identifier_type,
@@ -38,4 +38,4 @@ select
             else '37'
         end
     end || identifier_type as rank
-from ruled
+from with_rules

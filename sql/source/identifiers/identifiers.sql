@@ -1,8 +1,8 @@
 /*
 creates: table work.identifiers
 about: >
-  The dictionary of identifiers. A key is never taken back, because lasting ids are remembered by it,
-  so some rows are of identifiers that no file holds any more.
+  Every identifier that was ever read, with its integer key. Lasting ids are remembered by these keys, so a row stays
+  even when no file holds the identifier any more.
 grain: identifier ever read
 key: [identifier_key]
 replaces: identifier_key in (select identifier_key from scratch.spelling_keys)

@@ -1,10 +1,12 @@
 /*
 creates: table scratch.raw_identifiers
-about: Each distinct value in the files being read. Knowing where one occurs keeps the others out of later joins.
+about: >
+  Each distinct identifier in the files being read. The flags say which tables name it, so that later joins can skip
+  the rest.
 grain: identifier as written
 */
 with mentions as (
-    select entity_type, identifier_type, identifier_value, 0 as place from incoming.entity_identifiers
+    select entity_type, identifier_type, identifier_value, 0 as table_bit from incoming.entity_identifiers
     union all
     select entity_type, identifier_type, identifier_value, 1 from incoming.entity_traits
     union all
@@ -17,9 +19,9 @@ select
     entity_type,
     identifier_type,
     identifier_value as spelling,
-    bit_or(place) & 1 > 0 as is_in_traits,
-    bit_or(place) & 2 > 0 as is_end_a,
-    bit_or(place) & 4 > 0 as is_end_b
+    bit_or(table_bit) & 1 > 0 as is_in_traits,
+    bit_or(table_bit) & 2 > 0 as is_end_a,
+    bit_or(table_bit) & 4 > 0 as is_end_b
 from mentions
 where identifier_value is not null
 group by entity_type, identifier_type, identifier_value

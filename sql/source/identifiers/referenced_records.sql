@@ -1,7 +1,7 @@
 /*
 creates: table scratch.referenced_records
 about: The strongest identifier of each record that a trait or a relationship end names by `edge_id`.
-grain: cited record of the files being read
+grain: referenced record of the files being read
 */
 with edge_references as (
     select input_key, entity_type, edge_id from incoming.entity_traits

@@ -1,6 +1,6 @@
 /*
 creates: table scratch.rejected_spellings
-about: The values that cannot be used. Kept apart so that, when there are none, no file is scanned for them.
+about: The values that cannot be used. It is a table of its own so that, when it is empty, no file is scanned.
 grain: unusable identifier as written
 */
 select entity_type, identifier_type, spelling, rejection

@@ -1,6 +1,6 @@
 /*
 creates: table scratch.spelling_keys
-about: Turns each usable value into an integer, so that no later step compares strings.
+about: Gives each usable value the integer key of its identifier, so that no later model compares strings.
 grain: usable identifier as written
 */
 with usable as not materialized (

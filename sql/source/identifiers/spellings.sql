@@ -1,13 +1,15 @@
 /*
 creates: table scratch.spellings
-about: Normalises and blocks each distinct value once, however many rows carry it.
+about: >
+  Normalises each distinct value and decides whether to reject it, once however many rows carry it. `respelling` is
+  the normalised value, where that differs from the spelling.
 grain: identifier as written in the files being read
 */
 with numbered as (
     select row_key() as spelling_key, * from scratch.raw_identifiers
 ),
 
-ruled as (
+with_normalizers as (
     select
         numbered.*,
         cleaned(numbered.spelling) as cleaned_value,
@@ -21,7 +23,7 @@ normalized as (
     select
         *,
         normalize(normalizer, cleaned_value) as identifier_value
-    from ruled
+    from with_normalizers
 ),
 
 cleaned_lists as (

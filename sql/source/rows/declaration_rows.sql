@@ -46,7 +46,7 @@ with keyed as (
             and declarations.entity_b_edge_id = b_records.edge_id
 )
 
--- A row with one usable end still makes that end an entity.
+-- Keep a row that has only one usable end, because that end is still an entity.
 select *
 from keyed
 where a_identifier_key is not null or b_identifier_key is not null

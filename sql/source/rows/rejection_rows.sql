@@ -34,7 +34,7 @@ unusable as (
             mentions.entity_type is not distinct from rejected.entity_type
             and mentions.identifier_type is not distinct from rejected.identifier_type
             and mentions.identifier_value = rejected.spelling
-    -- One cell of a mapped file also names its row's traits and relationships, but is one unusable value.
+    -- A mapping repeats an identifier on its row's traits and relationships. List a bad one only once.
     qualify mentions.is_record = bool_or(mentions.is_record) over (
         partition by mentions.input_key, mentions.entity_type, mentions.identifier_type, mentions.identifier_value
     )
