@@ -10,7 +10,7 @@ import yaml
 from nexus_assets.config.project import load_project
 from nexus_assets.drafting.folder import BUILT
 from nexus_assets.engines.access import open_results
-from nexus_assets.pipeline.build import build
+from nexus_assets.runtime.build import build
 
 HEADERS = {
     "events": "event_id occurred_at event_name event_type value",

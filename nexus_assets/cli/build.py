@@ -6,9 +6,9 @@ import click
 
 from nexus_assets.config.project import Project, load_project
 from nexus_assets.engines.access import open_results
-from nexus_assets.pipeline import build as pipeline
-from nexus_assets.pipeline.execution import Step
-from nexus_assets.pipeline.summary import summarize
+from nexus_assets.runtime import build as runtime
+from nexus_assets.runtime.execution import StepResult
+from nexus_assets.runtime.summary import summarize
 
 
 @click.command()
@@ -30,7 +30,7 @@ def warn(message: str) -> None:
     click.echo(message, err=True)
 
 
-def build_with_progress(project: Project, full_refresh: bool = False) -> pipeline.Outcome:
+def build_with_progress(project: Project, full_refresh: bool = False) -> runtime.Outcome:
     """Build, and draw a bar if there is a terminal to draw it on."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -40,7 +40,7 @@ def build_with_progress(project: Project, full_refresh: bool = False) -> pipelin
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("reading", total=None)
 
-        def advance(step: Step) -> None:
+        def advance(step: StepResult) -> None:
             bar.update(task, completed=step.number, total=step.total, description=step.model.name)
 
-        return pipeline.build(project, full_refresh=full_refresh, on_step=advance, notify=warn)
+        return runtime.build(project, full_refresh=full_refresh, on_step=advance, notify=warn)

@@ -13,7 +13,7 @@ from nexus_assets.engines.publishing import writer_lock
 from nexus_assets.errors import NexusError
 from nexus_assets.identity.normalizing import normalize_values
 from nexus_assets.identity.overrides import Identifier
-from nexus_assets.pipeline.erasure import Erasure, Subject, plan_erasure, record_erasure
+from nexus_assets.runtime.erasure import Erasure, Subject, plan_erasure, record_erasure
 
 _MOST_SHOWN = 20
 

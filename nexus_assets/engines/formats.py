@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 MIGRATIONS: Mapping[int, Sequence[tuple[str, str]]] = {
     # Labels may now be ENUMs. Text does as well, so nothing is rewritten.
     1: (),
+    # There is now a ledger, which starts with the next run.
+    2: (),
 }
 """For each version, the (table, SELECT) rewrites that lead to the next. Only `LASTING_TABLES` need any."""
 
@@ -32,8 +34,11 @@ def refuse_newer(version: int, place: object) -> None:
         )
 
 
-def migrate(engine: Engine, version: int) -> None:
-    """Bring a draft from `version` to the current format."""
+def migrate(engine: Engine) -> None:
+    """Bring a draft to the current format."""
+    [(version,)] = (
+        engine.rows("select version from work.format") if engine.columns("work.format") else [(FORMAT_VERSION,)]
+    )
     for step in range(version, FORMAT_VERSION):
         for table, select in MIGRATIONS[step]:
             engine.create_table("scratch.migrated", select)

@@ -1,7 +1,11 @@
-"""What the pipeline needs from whatever runs its SQL."""
+"""What the runtime needs from whatever runs its SQL."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
+
+import duckdb
 
 from nexus_assets.errors import NexusError
 from nexus_assets.sources.feeds import Input
@@ -24,14 +28,25 @@ def select_repeats(rows: str, key: str) -> str:
 
 
 class EngineError(NexusError):
-    """An engine refused a statement or failed on it. The pipeline adds the model's file to the message."""
+    """An engine refused a statement or failed on it. The runtime adds the model's file to the message."""
+
+
+def statement_error(error: duckdb.Error | EngineError, place: str) -> NexusError:
+    """Only an error that is found before any row is read is sure to quote no data."""
+    if isinstance(error, EngineError):
+        return error.at(place)
+    message = " ".join(str(error).partition("\n\nLINE ")[0].splitlines())
+    if isinstance(error, (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)):
+        return NexusError(message, place=place)
+    kind, _, details = message.partition(": ")
+    return NexusError(f"{kind}: {{}}", place=place, values=[details])
 
 
 class Engine(Protocol):
     """A draft of the warehouse. SQL is in DuckDB's dialect, and nothing shows until `publish`.
 
-    A bare name is a result table, `work.` is stored beside them, and `scratch.`, `scope.`, `changes.` and
-    `incoming.` last for one run.
+    A bare name is a result table, `work.` is stored beside them, and `scratch.`, `scope.`, `changes.`,
+    `incoming.` and the views in `ephemeral.` last for one run.
     """
 
     def rows(self, select: str) -> list[Row]:
@@ -49,8 +64,14 @@ class Engine(Protocol):
     def create_view(self, name: str, select: str) -> None:
         """Create or replace a view."""
 
-    def create_table(self, name: str, select: str) -> None:
-        """Create or replace a table."""
+    def create_table(self, name: str, select: str, types: Mapping[str, str] | None = None) -> None:
+        """Create or replace a table. `types` are its columns' as declared, which may guide how they are stored."""
+
+    def constrain(self, name: str, definitions: list[str]) -> None:
+        """Have a table enforce these column definitions and constraints, if the engine can."""
+
+    def handed_over(self) -> AbstractContextManager[Path]:
+        """The path of the draft as a DuckDB file, for another program to write to meanwhile."""
 
     def replace_rows(self, name: str, condition: str, select: str) -> None:
         """Delete the rows that meet a condition and add those of a query, which does not read the table."""
@@ -64,8 +85,8 @@ class Engine(Protocol):
     def release_inputs(self) -> None:
         """Free whatever `read_inputs` holds."""
 
-    def count_repeats(self, rows: str, key: str) -> int:
-        """How many values of `key`, a list of columns, occur more than once in a query's rows."""
+    def count_repeats(self, rows: str, key: str) -> tuple[int, int]:
+        """How many rows a query has, and how many values of `key`, a list of columns, occur more than once."""
 
     def create_repeats(self, name: str, buckets: str) -> None:
         """A table of each `bucket` that a query gives more than once."""

@@ -1,7 +1,6 @@
 """`suppressions.json`: salted hashes of what has been erased, which keep it out of every later build."""
 
 import hashlib
-import re
 import secrets
 from typing import Annotated, Literal
 
@@ -15,7 +14,6 @@ Kind = Literal["identifier", "keyed", "released", "row", "shared", "id", "text"]
 """`sql/erasure/finding/new_hashes.sql` says what each is a hash of."""
 
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-_SALTED = re.compile(r"salted\(([^()]*)\)")
 
 
 class Suppressions(BaseModel):
@@ -28,10 +26,6 @@ class Suppressions(BaseModel):
 
     def hash(self, *parts: str) -> str:
         return hashlib.sha256("\x1f".join([self.salt, *parts]).encode()).hexdigest()
-
-    def expand(self, sql: str) -> str:
-        """Write out each `salted(...)`, which is `hash` for SQL."""
-        return _SALTED.sub(rf"sha256(concat_ws(chr(31), '{self.salt}', \1))", sql)
 
     def plus(self, added: list[tuple[Kind, str]]) -> "Suppressions":
         """Sorted, so that the order does not tell which hashes are of one entity."""

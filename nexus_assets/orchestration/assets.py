@@ -9,15 +9,15 @@ from graphlib import TopologicalSorter
 
 import dagster as dg
 
+from nexus_assets.compiler.lineage import Asset, lineage
 from nexus_assets.config.project import Project, load_project
 from nexus_assets.errors import NexusError
 from nexus_assets.orchestration.console import show, without_values
 from nexus_assets.orchestration.reports import Event, Report
 from nexus_assets.orchestration.specs import asset_key, asset_spec, check_specs
-from nexus_assets.pipeline.build import build
-from nexus_assets.pipeline.execution import Step
-from nexus_assets.pipeline.graph import load_graph
-from nexus_assets.pipeline.lineage import Asset, lineage
+from nexus_assets.runtime.build import build
+from nexus_assets.runtime.execution import StepResult
+from nexus_assets.runtime.loading import load_graph
 
 ALL_TYPES_TAG = "nexus/all_types"
 
@@ -58,7 +58,7 @@ def project_assets(project: Project) -> dg.AssetsDefinition:
 def _materialize(
     context: dg.AssetExecutionContext, loaded: Project, assets: Mapping[str, Asset], checks: list[dg.AssetCheckSpec]
 ) -> Iterator[Event]:
-    def log_progress(step: Step) -> None:
+    def log_progress(step: StepResult) -> None:
         if step.seconds >= _SLOW_STEP_SECONDS:
             context.log.info(f"[{step.number}/{step.total}] {step.model.name}: {step.seconds:.1f} s")
 

@@ -13,7 +13,7 @@ from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import file_state, fingerprint
 from nexus_assets.orchestration.assets import ALL_TYPES_TAG
 from nexus_assets.orchestration.console import without_values
-from nexus_assets.pipeline.user_models import watched_model_files
+from nexus_assets.runtime.loading import watched_model_files
 from nexus_assets.sources.feeds import watched_files
 
 TICK_SECONDS = 5

@@ -5,9 +5,9 @@ from functools import cache
 import dagster as dg
 from duckdb import DuckDBPyConnection
 
+from nexus_assets.compiler.lineage import Asset
 from nexus_assets.engines.describing import describe
 from nexus_assets.orchestration.specs import column_schema
-from nexus_assets.pipeline.lineage import Asset
 from nexus_assets.quoting import quote
 
 Metadata = dict[str, int | dg.TableSchema]

@@ -6,12 +6,12 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
 
+from nexus_assets.compiler.dbt.files import PACKAGE
+from nexus_assets.compiler.dbt.stages import TEST_RESULTS
 from nexus_assets.config.project import Project
 from nexus_assets.engines.access import open_results
-from nexus_assets.pipeline.user_models.dbt.calls import DbtError, Verdict
-from nexus_assets.pipeline.user_models.dbt.files import PACKAGE
-from nexus_assets.pipeline.user_models.dbt.stages import TEST_RESULTS
-from nexus_assets.pipeline.user_models.dbt.workspace import last_manifest
+from nexus_assets.runtime.dbt.calls import DbtError, Verdict
+from nexus_assets.runtime.dbt.workspace import last_manifest
 
 _UNIQUE_ID = "dagster_dbt/unique_id"
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import dagster as dg
 
+from nexus_assets.compiler.lineage import Asset
 from nexus_assets.config.project import Project
 from nexus_assets.engines.access import open_results
 from nexus_assets.orchestration.counts import Counter
 from nexus_assets.orchestration.specs import WARNING_CHECK, asset_key, check_specs
-from nexus_assets.pipeline.build import Outcome
-from nexus_assets.pipeline.checks import CheckError
-from nexus_assets.pipeline.lineage import Asset
-from nexus_assets.pipeline.summary import summarize
+from nexus_assets.runtime.build import Outcome
+from nexus_assets.runtime.checks import CheckError
+from nexus_assets.runtime.summary import summarize
 
 Event = dg.MaterializeResult[None] | dg.AssetMaterialization | dg.AssetCheckResult | dg.AssetCheckEvaluation
 
@@ -29,7 +29,8 @@ class Report:
     def success(self, project: Project, outcome: Outcome, entity_types: list[str] | None) -> Iterator[Event]:
         changed = {step.model.name for step in outcome.steps if step.has_changed}
         changed -= {
-            f"resolved_{name}_identifiers" for name in project.settings.entity_types.keys() - outcome.resolved_types
+            f"resolved_{name}_identifiers"
+            for name in project.settings.entity_types.keys() - outcome.entry.resolved_types
         }
         partitions = entity_types or list(self.loaded.settings.entity_types)
         reported = set()
@@ -65,11 +66,14 @@ class Report:
     def failure(self, error: Exception) -> Iterator[Event]:
         if isinstance(error, CheckError):
             for name, asset in self.assets.items():
-                has_check = any(check.name == error.check for check in check_specs(asset))
+                has_check = any(check.name == error.result.name for check in check_specs(asset))
                 if has_check and error.model in (model.name for model in (asset.model, *asset.tables, *asset.steps)):
                     yield self._event(
                         dg.AssetCheckResult(
-                            passed=False, asset_key=asset_key(name), check_name=error.check, description=str(error)
+                            passed=False,
+                            asset_key=asset_key(name),
+                            check_name=error.result.name,
+                            description=str(error),
                         )
                     )
         yield from self._dbt_tests(error)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import dagster as dg
 
-from nexus_assets.pipeline.lineage import Asset
-from nexus_assets.pipeline.model import Model
+from nexus_assets.compiler.lineage import Asset
+from nexus_assets.compiler.model import Model
 
 WARNING_CHECK = "is_empty"
 
@@ -18,7 +18,7 @@ def asset_spec(asset: Asset, engine: str) -> dg.AssetSpec:
     model = asset.model
     metadata: dict[str, object] = {"dagster/table_name": model.name}
     if model.columns:
-        metadata["dagster/column_schema"] = column_schema(model, {each.name: each.type for each in model.columns})
+        metadata["dagster/column_schema"] = column_schema(model, {each.name: each.sql_type for each in model.columns})
     if model.file:
         metadata["file"] = model.file
     if asset.steps:

@@ -170,7 +170,7 @@ def test_her_later_records_go_whole_and_other_peoples_stay(story, later):
         ("bought", ids["email:buyer@x.org"]),
         ("bo-visit", ids[BO]),
     }
-    assert add(later, "3", [record("user_id:cy")]).outcome.inputs_read == 1
+    assert add(later, "3", [record("user_id:cy")]).outcome.entry.inputs_read == 1
 
 
 def test_records_and_events_are_judged_whole_across_files_and_runs(later):

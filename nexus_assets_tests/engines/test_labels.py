@@ -3,7 +3,8 @@
 import duckdb
 import pytest
 
-from nexus_assets.engines import formats, labels
+from nexus_assets.engines import formats
+from nexus_assets.engines.duckdb import labels
 from nexus_assets_tests.engines.spark.awkward import erase
 from nexus_assets_tests.projects import declaration, event, record, trait
 

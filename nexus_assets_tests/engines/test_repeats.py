@@ -2,6 +2,7 @@ import random
 from collections import Counter
 
 import duckdb
+import numpy as np
 import pytest
 
 from nexus_assets.engines.duckdb.repeats import repeats
@@ -12,7 +13,7 @@ from nexus_assets_tests.projects import event
 def test_each_number_that_repeats_is_found_once(size):
     numbers = random.Random(size).choices(range(-size // 3, size // 3 + 1), k=size)
     expected = sorted(number for number, count in Counter(numbers).items() if count > 1)
-    assert list(repeats(duckdb.connect(), f"select unnest({numbers}::bigint[])")) == expected
+    assert list(repeats(np.array(numbers, np.int64))) == expected
 
 
 def test_events_whose_ids_hash_alike_are_two_events(project):

@@ -30,7 +30,7 @@ with mentions as (
 
 select
     'idf_' || surrogate_key(
-        event_id, edge_id, entity_type, identifier_type, identifier_value, role, source, occurred_at
+        event_id, edge_id, entity_type, identifier_type, identifier_value, role, source, epoch_us(occurred_at)
     ) as entity_identifier_id,
     mentions.*
 from mentions

@@ -30,7 +30,7 @@ with traits as (
 
 select
     'trt_' || surrogate_key(
-        event_id, entity_type, identifier_type, identifier_value, trait_name, trait_value, source, occurred_at
+        event_id, entity_type, identifier_type, identifier_value, trait_name, trait_value, source, epoch_us(occurred_at)
     ) as entity_trait_id,
     traits.*
 from traits

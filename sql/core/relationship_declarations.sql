@@ -48,7 +48,7 @@ select
     'dcl_' || surrogate_key(
         event_id, entity_a_type, entity_a_identifier_type, entity_a_identifier, entity_a_role,
         entity_b_type, entity_b_identifier_type, entity_b_identifier, entity_b_role,
-        relationship_type, relationship_direction, is_active, is_primary, source, occurred_at
+        relationship_type, relationship_direction, is_active, is_primary, source, epoch_us(occurred_at)
     ) as relationship_declaration_id,
     declarations.*
 from declarations

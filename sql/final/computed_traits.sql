@@ -13,13 +13,9 @@ columns:
   trait_value: varchar, The value as text.
   source: varchar, The source that the model names.
 */
-with given as (
-    $computed_rows
-),
-
-computed as (
+with computed as (
     select entity_id, trait_name, trait_value, min(source) as source
-    from given
+    from work.computed_rows
     group by entity_id, trait_name, trait_value
 )
 

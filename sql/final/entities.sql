@@ -7,7 +7,7 @@ replaces: in_scope(entity_id, scope.entity_ids)
 has_more_columns: true
 columns:
   entity_id: varchar, The lasting id.
-  entity_type: varchar, The kind of entity.
+  entity_type: label, The kind of entity.
   name: varchar, A trait.
   is_active: boolean, A trait; true by default.
   email: varchar, A trait; by default the email seen most recently.
@@ -32,7 +32,7 @@ columns:
   product_version: varchar, A trait of products.
   first_seen_at: timestamp, When a source first named the entity.
   last_updated_at: timestamp, When a source last named it.
-  primary_source: varchar, The source that saw it first.
+  primary_source: label, The source that saw it first.
 */
 with chosen as not materialized (
     select entity_key, entity_id, entity_type, first_seen_at, last_seen_at
@@ -44,25 +44,6 @@ members as not materialized (
     select entity_key, identifier_key, last_seen_at
     from work.identifier_entities
     where in_scope(entity_key, scope.entities)
-),
-
-computed as (
-    select chosen.entity_key, computed_traits.trait_name, computed_traits.trait_value
-    from computed_traits
-    inner join chosen using (entity_id)
-),
-
-trait_values as (
-    select entity_key, trait_name, trait_value from computed
-    union all
-    select entity_key, trait_name, trait_value
-    from work.winning_traits
-    anti join computed using (entity_key, trait_name)
-    where in_scope(entity_key, scope.entities)
-),
-
-traits as (
-    select * from trait_values pivot (max(trait_value) for trait_name in ($pivoted_traits))  -- noqa: PRS
 ),
 
 addresses as (
@@ -101,43 +82,46 @@ origins as (
     group by members.entity_key
 )
 
--- A variable named after a trait stands for its value, or for null if no entity has that trait.
 select
     chosen.entity_id,
     chosen.entity_type,
-    $name as name,
-    coalesce($is_active, true) as is_active,
-    coalesce($email, contacts.email) as email,
-    coalesce($phone, contacts.phone) as phone,
-    coalesce($domain, contacts.domain) as domain,
+    traits.name,
+    coalesce(traits.is_active, true) as is_active,
+    coalesce(traits.email, contacts.email) as email,
+    coalesce(traits.phone, contacts.phone) as phone,
+    coalesce(traits.domain, contacts.domain) as domain,
     coalesce(
-        $internal,
+        traits.internal,
         contacts.is_internal
-        or regexp_matches(lower($email), $internal_address)
-        or regexp_matches(lower($domain), $internal_address),
+        or regexp_matches(lower(traits.email), $internal_address)
+        or regexp_matches(lower(traits.domain), $internal_address),
         false
     ) as internal,
-    $title as title,
-    $timezone as timezone,
-    $company_size as company_size,
-    $industry as industry,
-    $task_status as task_status,
-    $task_priority as task_priority,
-    $task_due_date as task_due_date,
-    $contract_value as contract_value,
-    $contract_start_date as contract_start_date,
-    $contract_end_date as contract_end_date,
-    $address as address,
-    $city as city,
-    $state as state,
-    $country as country,
-    $product_category as product_category,
-    $product_version as product_version,
+    traits.title,
+    traits.timezone,
+    traits.company_size,
+    traits.industry,
+    traits.task_status,
+    traits.task_priority,
+    traits.task_due_date,
+    traits.contract_value,
+    traits.contract_start_date,
+    traits.contract_end_date,
+    traits.address,
+    traits.city,
+    traits.state,
+    traits.country,
+    traits.product_category,
+    traits.product_version,
     chosen.first_seen_at,
     chosen.last_seen_at as last_updated_at,
-    origins.primary_source
-    $other_traits
+    origins.primary_source,
+    traits.* exclude (
+        "entity key", name, is_active, email, phone, domain, internal, title, timezone, company_size, industry,
+        task_status, task_priority, task_due_date, contract_value, contract_start_date, contract_end_date,
+        address, city, state, country, product_category, product_version
+    )
 from chosen
 inner join origins using (entity_key)
-left join traits using (entity_key)
 left join contacts using (entity_key)
+left join ephemeral.trait_columns as traits on chosen.entity_key = traits."entity key"

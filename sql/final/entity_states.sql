@@ -7,6 +7,12 @@ about: >
 grain: entity and period
 key: [entity_id, valid_from]
 has_more_columns: true
+kind: pivot
+pivot:
+  names: work.state_names
+  of: state
+  limit: 500
+  reserved: [entity_state_id, entity_id, entity_type, valid_from, valid_to, is_current]
 columns:
   entity_state_id: varchar, Surrogate key.
   entity_id: varchar, The entity's lasting id.
@@ -36,7 +42,6 @@ slices as (
     select
         entity_id,
         moment as starts_at,
-        lead(moment) over (partition by entity_id order by moment) as ends_at,
         row_number() over (partition by entity_id order by moment) as slice_number
     from moments
 ),
@@ -62,41 +67,43 @@ shown as (
     ) = 1
 ),
 
--- The state variables list one column per state name, each after a comma.
-pivoted as (
-    select entity_id, entity_type, slice_number$state_values
+-- A value holds through a streak of neighbouring slices. Each start or end of a streak starts a period.
+streaks as (
+    select
+        shown.*,
+        lag(slice_number) over same_value is distinct from slice_number - 1 as is_first,
+        lead(slice_number) over same_value is distinct from slice_number + 1 as is_last
     from shown
-    group by entity_id, entity_type, slice_number
+    window same_value as (partition by entity_id, state_name, state_value order by slice_number)
 ),
 
--- Neighbouring slices with the same values get the same period number.
-numbered as (
-    select
-        pivoted.*,
-        slice_number - row_number() over (partition by entity_id$state_aliases order by slice_number) as period_number
-    from pivoted
+boundaries as (
+    select entity_id, slice_number from streaks where is_first
+    union
+    select entity_id, slice_number + 1 from streaks where is_last
 ),
 
 periods as (
     select
         entity_id,
-        entity_type,
-        min(starts_at) as valid_from,
-        nullif(max(ends_at), timestamp '9999-12-31') as valid_to
-        $state_aliases
-    from numbered
+        slice_number,
+        slices.starts_at as valid_from,
+        nullif(lead(slices.starts_at) over (partition by entity_id order by slice_number), timestamp '9999-12-31')
+            as valid_to
+    from boundaries
     inner join slices using (entity_id, slice_number)
-    group by entity_id, entity_type, period_number$state_aliases
 )
 
 select
     'es_' || surrogate_key(periods.entity_id, epoch_us(periods.valid_from)) as entity_state_id,
     periods.entity_id,
-    periods.entity_type,
+    shown.entity_type,
     periods.valid_from,
     periods.valid_to,
     periods.valid_from <= state_clock.last_change_at
-    and coalesce(periods.valid_to > state_clock.last_change_at, true) as is_current
-    $state_columns
+    and coalesce(periods.valid_to > state_clock.last_change_at, true) as is_current,
+    shown.state_name as name,
+    shown.state_value as value
 from periods
+inner join shown on periods.entity_id = shown.entity_id and periods.slice_number = shown.slice_number
 cross join work.state_clock

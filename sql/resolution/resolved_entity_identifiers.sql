@@ -12,4 +12,4 @@ columns:
   last_seen_at: timestamp, When a source last named it.
 */
 select entity_id, entity_type, identifier_type, identifier_value, first_seen_at, last_seen_at
-from ($resolved_types) as resolved
+from work.identifiers_of_all_types

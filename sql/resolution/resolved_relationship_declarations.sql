@@ -44,7 +44,7 @@ with declarations as (
 select
     'dcl_' || surrogate_key(
         event_id, entity_a_id, entity_a_role, entity_b_id, entity_b_role,
-        relationship_type, relationship_direction, is_active, is_primary, source, occurred_at
+        relationship_type, relationship_direction, is_active, is_primary, source, epoch_us(occurred_at)
     ) as relationship_declaration_id,
     declarations.*
 from declarations

@@ -4,6 +4,8 @@ about: >
   Every identifier whose entity a change could alter: the changed identifiers, the others in their records, and all
   that were in a connected component with any of those.
 grain: identifier
+columns:
+  identifier_key: bigint
 */
 with touched_sets as (
     select set_key from scratch.record_members semi join scope.identifiers using (identifier_key)

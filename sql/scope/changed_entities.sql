@@ -17,3 +17,10 @@ union
 select entity_key, entity_id
 from work.live_entities
 semi join changes.computed_traits using (entity_id)
+
+union
+
+-- When a trait's name comes or goes, so does its column, and every row is written again.
+select entity_key, entity_id
+from work.live_entities
+where exists (select 1 from changes.trait_names)

@@ -2,6 +2,8 @@
 creates: table scope.changed_identifiers
 about: The identifiers, of any entity type, whose rows, records or overrides changed.
 grain: identifier
+columns:
+  identifier_key: bigint
 */
 -- A new snapshot ends what the one before it held.
 with superseded_inputs as (

@@ -2,8 +2,10 @@
 creates: table scope.identifiers
 about: The changed identifiers of the entity types that this run takes in.
 grain: identifier
+columns:
+  identifier_key: bigint
 */
-select identifier_key, entity_type
+select identifier_key
 from work.identifiers
 where
     entity_type not in ($left_out_types)

@@ -4,6 +4,8 @@ about: >
   The entities whose strongest relationship may have changed. Decay lowers all scores alike, so time alone changes
   none.
 grain: entity
+columns:
+  entity_key: bigint
 */
 with changed_pairs as (
     select a_key, b_key from changes.declared_relationships

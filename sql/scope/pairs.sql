@@ -2,6 +2,9 @@
 creates: table scope.pairs
 about: The related pairs whose score may have changed.
 grain: pair
+columns:
+  a_key: bigint
+  b_key: bigint
 */
 with participants as (
     select entity_key

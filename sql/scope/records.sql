@@ -2,6 +2,8 @@
 creates: table scope.records
 about: Every record that names a changed identifier, so that all of that identifier's links can be made again.
 grain: record
+columns:
+  record_key: uhugeint
 */
 select record_key
 from work.identifier_rows

@@ -33,7 +33,7 @@ with mentions as (
 
 select
     'src_idf_' || surrogate_key(
-        event_id, edge_id, entity_type, identifier_type, identifier_value, role, source, file, occurred_at
+        event_id, edge_id, entity_type, identifier_type, identifier_value, role, source, file, epoch_us(occurred_at)
     ) as source_identifier_id,
     event_id,
     edge_id,

@@ -51,7 +51,7 @@ select
     'src_dcl_' || surrogate_key(
         event_id, entity_a_type, entity_a_identifier_type, entity_a_identifier, entity_a_role,
         entity_b_type, entity_b_identifier_type, entity_b_identifier, entity_b_role,
-        relationship_type, relationship_direction, is_active, is_primary, source, file, occurred_at
+        relationship_type, relationship_direction, is_active, is_primary, source, file, epoch_us(occurred_at)
     ) as source_declaration_id,
     declarations.*
 from declarations

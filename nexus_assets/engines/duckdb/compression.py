@@ -1,36 +1,33 @@
 """Name each stored column's compression, which spares DuckDB from trying every method on every row."""
 
-import re
 from collections.abc import Mapping
 
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.quoting import quote
-from nexus_assets.sources.shapes import LABELS
 
-# The first whose type and name fit a column is its method.
-_METHODS = (
-    # Mostly null, which DuckDB's own choice stores in no space at all.
-    ("VARCHAR", "spelling|natural_id|properties|event_description", None),
-    ("VARCHAR", "|".join([*LABELS, "primary_source", "strength", "rank", "path"]), "dictionary"),
-    ("VARCHAR", ".*", "fsst"),
-    # Neighbouring rows share these.
-    (r"INTEGER|UHUGEINT|BOOLEAN|ENUM\(.*\)", "input_key|source|.*record_key|is_.*", "rle"),
-    # These would shrink too little to pay for it.
-    (r"ENUM\(.*\)", ".*", "uncompressed"),
-    ("TIMESTAMP", ".*_(seen|updated|confirmed)_at", "uncompressed"),
-    ("TIMESTAMP|BIGINT", ".*", "bitpacking"),
-)
+_METHODS = {
+    "label": "dictionary",
+    "varchar": "fsst",
+    # These number inputs, runs and records, or are flags, so neighbouring rows share them.
+    **dict.fromkeys(("integer", "uhugeint", "boolean"), "rle"),
+    **dict.fromkeys(("bigint", "timestamp"), "bitpacking"),
+    # It would shrink too little to pay for it.
+    "enum": "uncompressed",
+}
+"""By type. DuckDB chooses for any other, such as `sparse` text, which it stores in next to no space."""
 
 
-def create_compressed(db: DuckDBPyConnection, name: str, columns: Mapping[str, str], select: str) -> None:
+def create_compressed(
+    db: DuckDBPyConnection, name: str, columns: Mapping[str, str], select: str, declared: Mapping[str, str]
+) -> None:
     """A new table with these columns and types, holding a query's rows."""
-    db.execute(f"create table {name} ({', '.join(_definition(*each) for each in columns.items())})")
+    definitions = []
+    for column, kind in columns.items():
+        stored_as = "enum" if kind.startswith("ENUM(") and kind.endswith(")") else kind.lower()
+        if stored_as == "varchar" and declared.get(column) in ("label", "sparse"):
+            stored_as = declared[column]
+        method = f" using compression {_METHODS[stored_as]}" if stored_as in _METHODS else ""
+        definitions.append(f"{quote(column)} {kind}{method}")
+    db.execute(f"create table {name} ({', '.join(definitions)})")
     db.execute(f"insert into {name} {select}")
-
-
-def _definition(column: str, kind: str) -> str:
-    for kinds, names, method in _METHODS:
-        if re.fullmatch(kinds, kind, re.DOTALL) and re.fullmatch(names, column, re.DOTALL):
-            return f"{quote(column)} {kind} using compression {method}" if method else f"{quote(column)} {kind}"
-    return f"{quote(column)} {kind}"

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from nexus_assets.config.project import Project
@@ -30,7 +31,7 @@ _ROWS_WORTH_A_CHECKPOINT = 500_000
 
 
 class DuckEngine:
-    """See `Engine`. `db` is the connection itself, for steps that only DuckDB offers."""
+    """See `Engine`."""
 
     def __init__(self, project: Project, draft: Draft) -> None:
         self._project = project
@@ -62,11 +63,11 @@ class DuckEngine:
 
     def create_view(self, name: str, select: str) -> None:
         self.drop(name)
-        if not name.startswith(("work.", *FOR_ONE_RUN)):
+        if not name.startswith(("work.", "ephemeral.", *FOR_ONE_RUN)):
             select = with_text_labels(select, describe(self.db, select).values())
         self.db.execute(f"create view {name} as {select}")
 
-    def create_table(self, name: str, select: str) -> None:
+    def create_table(self, name: str, select: str, types: Mapping[str, str] | None = None) -> None:
         if name.startswith(FOR_ONE_RUN):
             self.db.execute(f"create or replace table {name} as {select}")
             return
@@ -78,7 +79,17 @@ class DuckEngine:
             where {literal(name)} in (table_name, schema_name || '.' || table_name)""")
         self.drop(name)
         self._reclaim(count)
-        create_compressed(self.db, name, columns, select)
+        create_compressed(self.db, name, columns, select, types or {})
+
+    def constrain(self, name: str, definitions: list[str]) -> None:
+        # A table has none if it is new, or came from another engine.
+        if not any(is_key for *_, is_key in self.rows(f"pragma table_info('{name}')")):
+            self.db.execute(f"""
+                create table scratch.unconstrained as select * from {name};
+                drop table {name};
+                create table {name} ({", ".join(definitions)});
+                insert into {name} select * from scratch.unconstrained;
+                drop table scratch.unconstrained""")
 
     def replace_rows(self, name: str, condition: str, select: str) -> None:
         [(count,)] = self.rows(f"delete from {name} where {condition}")
@@ -102,13 +113,14 @@ class DuckEngine:
     def release_inputs(self) -> None:
         drop_tables(self.db)
 
-    def count_repeats(self, rows: str, key: str) -> int:
-        if not len(repeats(self.db, f"select hash({key}) from ({rows})")):
-            return 0
-        return int(self.rows(f"select count(*) from ({select_repeats(rows, key)})")[0][0])
+    def count_repeats(self, rows: str, key: str) -> tuple[int, int]:
+        hashes = self._numbers(f"select hash({key}) from ({rows})")
+        if not len(repeats(hashes)):
+            return len(hashes), 0
+        return len(hashes), self.rows(f"select count(*) from ({select_repeats(rows, key)})")[0][0]
 
     def create_repeats(self, name: str, buckets: str) -> None:
-        self.load(name, pa.table({"bucket": repeats(self.db, buckets)}))
+        self.load(name, pa.table({"bucket": repeats(self._numbers(buckets))}))
 
     def create_components(self, name: str, links: str) -> None:
         from nexus_assets.identity.components import components
@@ -132,6 +144,7 @@ class DuckEngine:
         self._is_forgetting = True
 
     def publish(self) -> None:
+        self.db.execute("drop schema ephemeral")
         self._detach()
         if self._is_forgetting:
             rewrite(self.db, self._draft.path, _FILE_OPTIONS)
@@ -142,12 +155,15 @@ class DuckEngine:
 
     @contextmanager
     def handed_over(self) -> Iterator[Path]:
-        """The working copy's path, for another program to write to meanwhile."""
         self._detach()
         try:
             yield self._draft.path
         finally:
             self._attach()
+
+    def _numbers(self, select: str) -> np.ndarray:
+        [column] = self.db.sql(select).fetchnumpy().values()
+        return np.asarray(column)
 
     def _reclaim(self, deleted_rows: int) -> None:
         """Deleted rows' space is reused only after a checkpoint. Without one, reading all again doubles the file."""
@@ -161,7 +177,9 @@ class DuckEngine:
             self._detach()
             write_ahead_log(self._draft.path).unlink(missing_ok=True)
         self.db.execute(f"attach {literal(str(self._draft.path))} as nexus ({_FILE_OPTIONS}); use nexus")
-        self.db.execute("create schema if not exists work")
+        # A view sees only its own database, so `ephemeral` cannot be in memory as the other passing names are.
+        for schema in ("work", "catalog", "ephemeral"):
+            self.db.execute(f"create schema if not exists {schema}")
 
     def _detach(self) -> None:
         self.db.execute("checkpoint nexus; use memory; detach nexus")

@@ -106,5 +106,5 @@ def _convert(db: DuckDBPyConnection, stored: _Stored, types: Mapping[str, str]) 
     for table in dict(texts):
         described = describe(db, f"work.{table}")
         columns = {column: "VARCHAR" if (table, column) in texts else kind for column, kind in described.items()}
-        create_compressed(db, "work.converted", columns, f"select * from work.{table}")
+        create_compressed(db, "work.converted", columns, f"select * from work.{table}", dict.fromkeys(LABELS, "label"))
         db.execute(f"drop table work.{table}; alter table work.converted rename to {table}")

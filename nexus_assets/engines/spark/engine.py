@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 from uuid import uuid4
 
 import duckdb
@@ -107,7 +108,7 @@ class SparkEngine:
         self._frames.withdraw(name)
 
     @explained()
-    def create_table(self, name: str, select: str) -> None:
+    def create_table(self, name: str, select: str, types: Mapping[str, str] | None = None) -> None:
         columns = self._outline.columns_of(select)
         if self._outline.reads_tables(select):
             self._write(name, self._frames.query(select, columns), columns)
@@ -119,6 +120,12 @@ class SparkEngine:
         columns = self._draft.tables[table_name(name)].columns
         self._outline.columns_of(select)
         self._write(name, self._frames.query(select_replaced(name, condition, select), columns), columns)
+
+    def constrain(self, name: str, definitions: list[str]) -> None:
+        """Parquet enforces nothing. The model's checks still run."""
+
+    def handed_over(self) -> NoReturn:
+        raise NexusError("dbt runs only on DuckDB. Remove either dbt or engine.", place="nexus.yaml")
 
     def drop(self, name: str) -> None:
         name = table_name(name)
@@ -148,8 +155,11 @@ class SparkEngine:
         for shape in SHAPES:
             self.drop(f"incoming.{shape}")
 
-    def count_repeats(self, rows: str, key: str) -> int:
-        return int(self.rows(f"select count(*) from ({select_repeats(rows, key)}) as repeats")[0][0])
+    def count_repeats(self, rows: str, key: str) -> tuple[int, int]:
+        [(count, repeats)] = self.rows(f"""
+            select cast(coalesce(sum(copies), 0) as bigint), count(*) filter (where copies > 1)
+            from (select count(*) as copies from ({rows}) as counted group by {key}) as keys""")
+        return count, repeats
 
     def create_repeats(self, name: str, buckets: str) -> None:
         self.create_table(name, select_repeats(buckets, "bucket"))

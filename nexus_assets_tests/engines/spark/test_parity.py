@@ -10,7 +10,7 @@ from nexus_assets import Nexus
 from nexus_assets.config.project import load_project
 from nexus_assets.engines.access import open_engine
 from nexus_assets.errors import NexusError
-from nexus_assets.pipeline.build import build
+from nexus_assets.runtime.build import build
 from nexus_assets_tests.engines.spark import awkward
 from nexus_assets_tests.engines.spark.comparison import fingerprints, result_names
 from nexus_assets_tests.engines.spark.conftest import ON_SPARK
@@ -101,7 +101,7 @@ def test_a_second_run_takes_in_changes_while_a_reader_keeps_the_first(on_duckdb,
     assert fingerprints(on_spark.root) == fingerprints(on_duckdb.root)
     assert {"merge", "split"} <= {action for (action,) in on_spark.rows("select action from resolution_log")}
     assert on_spark.outcome.account == on_duckdb.outcome.account
-    assert "group" not in on_spark.outcome.resolved_types
+    assert "group" not in on_spark.outcome.entry.resolved_types
 
 
 @pytest.mark.parametrize(

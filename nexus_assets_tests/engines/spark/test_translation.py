@@ -26,8 +26,8 @@ def test_every_packaged_model_translates(project, monkeypatch):
 
     def translating(method):
         def call(engine, name, *arguments):
-            if not name.startswith("incoming.") and "loaded_rows" not in arguments[-1]:
-                select = select_replaced(name, *arguments) if len(arguments) == 2 else arguments[0]
+            select = select_replaced(name, *arguments) if method.__name__ == "replace_rows" else arguments[0]
+            if not name.startswith("incoming.") and "loaded_rows" not in select:
                 translate(select, engine.db, engine.columns)
             made.add(name)
             method(engine, name, *arguments)

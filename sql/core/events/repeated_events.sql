@@ -5,6 +5,15 @@ about: The newest version of each event that was delivered more than once.
 grain: repeated event
 key: [event_id]
 replaces: in_scope(event_id, scope.events)
+columns:
+  event_id: varchar
+  occurred_at: timestamp
+  event_name: label
+  event_type: label
+  event_description: sparse
+  value: double
+  properties: sparse
+  source: label
 */
 select
     deliveries.event_id,

@@ -5,6 +5,10 @@ about: >
   on all its rows, so its files are always read together.
 grain: file and event or record
 replaces: in_scope(input_key, scope.inputs)
+only_if: has_erasures
+columns:
+  input_key: integer
+  hash: varchar
 */
 select input_key, hash
 from scratch.subjects

@@ -3,6 +3,9 @@ creates: table work.kept_shared
 about: The identifiers that were shared when one of their crowd was erased.
 grain: identifier
 replaces: identifier_key in (select identifier_key from scratch.spelling_keys)
+only_if: has_erasures
+columns:
+  identifier_key: bigint
 */
 select identifier_key
 from scratch.listed_identifiers

@@ -2,35 +2,37 @@
 creates: table scratch.missing_inputs
 about: The unchanged files that must be read too, because they share an erased event or record with one that changed.
 grain: file
+kind: reread
+only_if: has_erasures
 */
 with changed as (
     select hash from scratch.subjects
     union all
-    select hash from work.erased_subjects semi join scope.inputs using (input_key)
+    select hash from previous.erased_subjects where in_scope(input_key, scope.inputs)
 ),
 
 stored_events as (
-    select input_key, event_id from work.identifier_rows
+    select input_key, event_id from previous.identifier_rows
     union all
-    select input_key, event_id from work.trait_rows
+    select input_key, event_id from previous.trait_rows
     union all
-    select input_key, event_id from work.declaration_rows
+    select input_key, event_id from previous.declaration_rows
     union all
-    select input_key, event_id from work.event_rows
+    select input_key, event_id from previous.event_rows
     union all
-    select input_key, event_id from work.touchpoint_rows
+    select input_key, event_id from previous.touchpoint_rows
     union all
-    select input_key, event_id from work.rejection_rows
+    select input_key, event_id from previous.rejection_rows
 ),
 
 sharing as (
-    select input_key from work.erased_subjects semi join changed using (hash)
+    select input_key from previous.erased_subjects semi join changed using (hash)
     union
     select input_key from stored_events semi join scratch.erased_events using (event_id)
     union
-    select input_key from work.identifier_rows semi join scratch.erased_records using (record_key)
+    select input_key from previous.identifier_rows semi join scratch.erased_records using (record_key)
 )
 
 select input_key
 from sharing
-anti join scope.inputs using (input_key)
+anti join incoming.inputs using (input_key)

@@ -6,13 +6,13 @@ about: >
 grain: identifier
 */
 with known_by as (
-    select identifier_key, entity_id from work.identifier_entities inner join work.live_entities using (entity_key)
+    select identifier_key, entity_id from previous.identifier_entities inner join previous.live_entities using (entity_key)
     union all
-    select identifier_key, entity_id from work.lost_identifiers
+    select identifier_key, entity_id from previous.lost_identifiers
     union all
-    select founder_key, entity_id from work.retired_ids
+    select founder_key, entity_id from previous.retired_ids
     union all
-    select founder_key, entity_id from work.live_entities
+    select founder_key, entity_id from previous.live_entities
 ),
 
 remembered as (
@@ -23,5 +23,5 @@ remembered as (
 )
 
 select identifier_key
-from work.identifiers
+from previous.identifiers
 anti join remembered using (identifier_key)

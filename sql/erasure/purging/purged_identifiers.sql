@@ -4,7 +4,7 @@ about: The suppressed identifiers that the warehouse still holds.
 grain: identifier
 */
 select identifier_key, strength
-from work.identifiers
+from previous.identifiers
 where
     salted(entity_type, identifier_type, identifier_value)
     in (select hash from work.suppressions where kind = 'identifier')

@@ -1,16 +1,14 @@
 /*
 creates: table scratch.catalog_changes
 asset: catalog.entity
-about: >
-  The catalog rows that this run inserts, updates or deletes. `$last_entity` and `$last_migration` are those tables as
-  the last run left them.
+about: The catalog rows that this run inserts, updates or deletes.
 grain: artifact that changed
 */
 with migration as (
     select
         coalesce(max(migration_id), 0) + 1 as migration_id,
         coalesce(max(last_entity_id), 0) as last_entity_id
-    from $last_migration as migrations
+    from previous.migration as migrations
 ),
 
 compared as (
@@ -26,7 +24,7 @@ compared as (
         case when listed.entity_id is null then 'insert' when artifacts.name is null then 'delete' else 'update' end
             as action
     from scratch.artifacts
-    full join $last_entity as listed on artifacts.name = listed.name and artifacts.source = listed.source
+    full join previous.entity as listed on artifacts.name = listed.name and artifacts.source = listed.source
     where
         artifacts.type is distinct from listed.type
         or artifacts.description is distinct from listed.description

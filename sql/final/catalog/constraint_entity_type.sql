@@ -4,6 +4,8 @@ layer: catalog
 about: The kinds of data artifact, which `catalog.entity.type` must be one of.
 grain: kind of artifact
 key: [type]
+kind: log
+constraints: [primary key (type)]
 partitioned_by: null
 columns:
   type: varchar, The kind.
@@ -34,3 +36,4 @@ from (
     ('transactional_fact_table', 'A row for each thing that happened.'),
     ('xml_file', 'An XML document.')
 ) as kinds (type, comment)
+anti join previous.constraint_entity_type using (type)

@@ -4,6 +4,12 @@ layer: catalog
 about: Every file that the sources read and every result table. Here an entity is a data artifact.
 grain: artifact
 key: [entity_id]
+references: {type: catalog.constraint_entity_type}
+constraints:
+  - primary key (entity_id)
+  - unique (name, source)
+  - foreign key (type) references catalog.constraint_entity_type (type)
+nullable: [description, business_description, update_date, migration_insert_id, migration_update_id]
 partitioned_by: null
 replaces: entity_id in (select entity_id from scratch.catalog_changes)
 columns:

@@ -4,8 +4,9 @@ layer: catalog
 about: The runs that changed `catalog.entity`.
 grain: change to the catalog
 key: [migration_id]
+constraints: [primary key (migration_id)]
 partitioned_by: null
-replaces: "false"
+kind: log
 columns:
   migration_id: integer, Counts up from 1.
   run_id: integer, The run that made it, as in `resolution_log`.

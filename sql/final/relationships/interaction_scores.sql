@@ -7,6 +7,15 @@ about: >
 grain: related pair with an interaction
 key: [a_key, b_key]
 replaces: in_scope(a_key, b_key, scope.pairs)
+columns:
+  a_key: bigint
+  b_key: bigint
+  score_at_last_interaction: double
+  email_interactions: integer
+  meeting_interactions: integer
+  total_interactions: integer
+  first_interaction_at: timestamp
+  last_interaction_at: timestamp
 */
 with pairs as (
     select distinct a_key, b_key

@@ -5,6 +5,11 @@ about: Active relationships that are not their owner's strongest of the type, by
 grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
 replaces: in_scope(owner_key, scope.owners)
+columns:
+  a_key: bigint
+  b_key: bigint
+  relationship_type: label
+  owner_key: bigint
 */
 with active as (
     select

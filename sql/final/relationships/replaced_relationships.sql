@@ -4,6 +4,10 @@ asset: relationships
 about: Relationships of an exclusive type that a newer one has ended.
 grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
+columns:
+  a_key: bigint
+  b_key: bigint
+  relationship_type: label
 */
 select declared.a_key, declared.b_key, declared.relationship_type
 from work.declared_relationships as declared

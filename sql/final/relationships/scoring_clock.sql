@@ -3,6 +3,9 @@ creates: table work.scoring_clock
 asset: relationships
 about: The time of the newest past event, which scores decay to, and of the next future one, which will change them.
 grain: warehouse
+columns:
+  scored_at: timestamp
+  next_event_at: timestamp
 */
 with times as (
     select occurred_at from work.event_rows where $is_scoring

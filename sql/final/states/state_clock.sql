@@ -8,6 +8,10 @@ about: >
 grain: project
 key: [clock_key]
 replaces: clock_key = 1
+columns:
+  clock_key: integer
+  last_change_at: timestamp
+  next_change_at: timestamp
 */
 with moments as (
     select state_entered_at as moment from work.state_intervals

@@ -6,12 +6,17 @@ about: >
   The state models' rows, each with its end. An entry with no value ends the one before it and starts nothing.
   Of entries at one moment the greatest value lasts, as on a tie between traits.
 grain: entity, state name, value and interval
+columns:
+  entity_id: varchar
+  entity_type: label
+  state_name: label
+  state_value: varchar
+  state_numeric_value: double
+  state_entered_at: timestamp
+  state_exited_at: timestamp
+  trigger_event_id: varchar
 */
-with given as (
-    $state_rows
-),
-
-entries as (
+with entries as (
     select
         entity_id,
         state_name,
@@ -20,7 +25,7 @@ entries as (
         state_exited_at,
         max(state_numeric_value) as state_numeric_value,
         min(trigger_event_id) as trigger_event_id
-    from given
+    from work.state_rows
     group by entity_id, state_name, state_value, state_entered_at, state_exited_at
 ),
 

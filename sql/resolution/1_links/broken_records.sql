@@ -7,6 +7,8 @@ about: >
 grain: record
 key: [record_key]
 replaces: in_scope(record_key, scope.records)
+columns:
+  record_key: uhugeint
 */
 with repeated_types as (
     select mentions.record_key

@@ -5,7 +5,7 @@ about: >
   The hash buckets of record keys that have more than one row. Most records name one identifier and so link nothing,
   and this lets `record_members` skip them.
 grain: bucket with several rows
-then: repeats
+kind: repeats
 */
 select bucket(record_key) as bucket
 from work.identifier_rows

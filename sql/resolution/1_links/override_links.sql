@@ -2,6 +2,10 @@
 creates: table work.override_links
 about: The rows of `overrides.csv` whose two identifiers are both in the sources.
 grain: override
+columns:
+  action: label
+  a_key: bigint
+  b_key: bigint
 */
 with named as (
     select overrides.action, end_a.identifier_key as a_key, end_b.identifier_key as b_key

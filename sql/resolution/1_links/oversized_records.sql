@@ -1,11 +1,12 @@
 /*
-creates: table work.oversized_records
+creates: table scratch.oversized_records
 asset: entity_identifiers_edges
 about: >
   Stops the build at a record with thousands of identifiers. That is a mistake in `edge_id`, and would merge them all.
 grain: file that holds part of such a record
-refuses: >-
-  {}: one record names more than 10,000 identifiers. Rows that share an edge_id are one entity, so give each
+kind: assertion
+message: >-
+  one record names more than 10,000 identifiers. Rows that share an edge_id are one entity, so give each
   record its own.
 */
 with oversized as (

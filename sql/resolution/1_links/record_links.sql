@@ -5,6 +5,10 @@ about: A record's strongest identifier is its anchor, and each other one links t
 grain: anchor and identifier
 key: [anchor_key, identifier_key]
 replaces: in_scope(identifier_key, scope.identifiers)
+columns:
+  anchor_key: bigint
+  identifier_key: bigint
+  first_seen_at: timestamp
 */
 with anchors as (
     select

@@ -4,6 +4,10 @@ asset: entity_identifiers_edges
 about: When a record's anchor is shared, the strongest identifier left takes its place.
 grain: anchor and identifier
 key: [anchor_key, identifier_key]
+columns:
+  anchor_key: bigint
+  identifier_key: bigint
+  first_seen_at: timestamp
 */
 with records as (
     select record_key

@@ -1,10 +1,8 @@
 /*
-creates: table work.shared_identifiers
+creates: table scratch.unscreened_shared_identifiers
 asset: entity_identifiers_edges
 about: Identifiers that link to too many others of one type, such as an office phone. They merge nobody.
 grain: shared identifier
-key: [identifier_key]
-replaces: in_scope(identifier_key, scope.identifiers)
 */
 with neighbours as not materialized (
     select identifier_key, anchor_key as neighbour_key, true as is_anchor from work.record_links

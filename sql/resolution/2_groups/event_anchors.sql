@@ -7,6 +7,10 @@ about: >
 grain: contested identifier and event
 key: [identifier_key, event_id]
 replaces: in_scope(identifier_key, scope.affected)
+columns:
+  identifier_key: bigint
+  event_id: varchar
+  anchor_key: bigint
 */
 select identifier_key, event_id, min(anchor_key) as anchor_key
 from scratch.contested_rows

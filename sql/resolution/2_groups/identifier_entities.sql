@@ -8,6 +8,7 @@ grain: identifier in the sources
 key: [identifier_key]
 references: {identifier_key: work.identifiers}
 replaces: in_scope(identifier_key, scope.affected)
+purges: identifier_key in (select identifier_key from scratch.forgotten_identifiers)
 columns:
   identifier_key: bigint
   entity_key: bigint

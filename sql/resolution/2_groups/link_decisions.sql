@@ -5,7 +5,7 @@ about: >
   Puts the links of each guarded component in order, strongest first. `nexus_assets/identity/guards.py` then applies
   them one by one, and refuses those that would join two different entities.
 grain: link of a guarded component
-then: apply_guards
+kind: guards
 */
 with all_guards as (
     select string_agg(concat_ws(' ', position, rule, through, both_hold), ',') as guards from work.guards

@@ -7,6 +7,10 @@ about: >
 grain: contested identifier and record
 key: [identifier_key, record_key]
 replaces: in_scope(identifier_key, scope.affected)
+columns:
+  identifier_key: bigint
+  record_key: uhugeint
+  anchor_key: bigint
 */
 select distinct identifier_key, record_key, anchor_key
 from scratch.contested_rows

@@ -5,6 +5,11 @@ about: The links that were not followed, with the rule that fired and the identi
 grain: anchor and identifier
 key: [anchor_key, identifier_key]
 replaces: in_scope(identifier_key, scope.affected)
+columns:
+  anchor_key: bigint
+  identifier_key: bigint
+  rule: label
+  conflicting_type: label
 */
 select anchor_key, identifier_key, rule, conflicting_type
 from scratch.link_decisions

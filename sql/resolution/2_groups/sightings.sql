@@ -5,6 +5,12 @@ about: When and how often each source named each identifier.
 grain: identifier and source
 key: [identifier_key, source]
 replaces: in_scope(identifier_key, scope.identifiers)
+columns:
+  identifier_key: bigint
+  source: label
+  first_seen_at: timestamp
+  last_seen_at: timestamp
+  mention_count: bigint
 */
 select
     identifier_key,

@@ -1,5 +1,5 @@
 /*
-creates: table scratch.entity_summaries
+creates: table scratch.unscreened_entity_summaries
 asset: resolved_{type}_identifiers
 about: Each entity's least identifier, when it was first and last seen, and the id it would get if it were new.
 grain: entity

@@ -3,11 +3,14 @@ creates: table work.id_changes
 asset: resolution_log
 about: Every merge, split, retirement and return. A new id needs no row, because its `born_run` records it.
 grain: change to an id
-replaces: "false"
+kind: log
+purges: >-
+  entity_id in (select entity_id from scratch.purged_ids)
+  or previous_entity_id in (select entity_id from scratch.purged_ids)
 columns:
   run_id: integer
-  action: varchar
-  entity_type: varchar
+  action: label
+  entity_type: label
   entity_id: varchar
   previous_entity_id: varchar
 */

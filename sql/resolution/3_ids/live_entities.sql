@@ -8,11 +8,15 @@ grain: entity
 key: [entity_key]
 unique: [entity_id]
 replaces: in_scope(entity_key, scope.affected)
+purges: entity_id in (select entity_id from scratch.purged_ids)
+# A purged key may be given out again, so no id may go on remembering it.
+purges_cells:
+  founder_key: founder_key in (select identifier_key from scratch.purged_identifiers)
 columns:
   entity_key: bigint
   entity_id: varchar
-  entity_type: varchar
-  natural_id: varchar
+  entity_type: label
+  natural_id: sparse
   founder_key: bigint
   born_run: integer
   first_seen_at: timestamp

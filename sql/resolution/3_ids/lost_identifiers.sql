@@ -7,6 +7,9 @@ about: >
 grain: id and identifier
 key: [entity_id, identifier_key]
 replaces: entity_id in (select entity_id from scratch.previous_ids)
+purges: >-
+  entity_id in (select entity_id from scratch.purged_ids)
+  or identifier_key in (select identifier_key from scratch.purged_identifiers)
 columns:
   entity_id: varchar
   identifier_key: bigint

@@ -6,9 +6,10 @@ grain: retired id
 key: [entity_id]
 references: {successor_id: work.live_entities.entity_id}
 replaces: entity_id in (select entity_id from scratch.previous_ids)
+purges: entity_id in (select entity_id from scratch.purged_ids)
 columns:
   entity_id: varchar
-  entity_type: varchar
+  entity_type: label
   successor_id: varchar
   founder_key: bigint
   first_seen_at: timestamp

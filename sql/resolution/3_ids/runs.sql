@@ -4,7 +4,7 @@ asset: resolution_log
 about: Every run that was published.
 grain: run
 key: [run_id]
-replaces: "false"
+kind: log
 columns:
   run_id: integer
   started_at: timestamp

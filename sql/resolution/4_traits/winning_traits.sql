@@ -6,6 +6,12 @@ grain: entity and trait
 key: [entity_key, trait_name]
 references: {entity_key: work.live_entities}
 replaces: in_scope(entity_key, scope.affected)
+columns:
+  entity_key: bigint
+  trait_name: label
+  trait_value: varchar
+  source: label
+  occurred_at: timestamp
 */
 with observed as not materialized (
     select members.entity_key, anchored_traits.*

@@ -8,6 +8,21 @@ grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
 references: {a_key: work.live_entities.entity_key, b_key: work.live_entities.entity_key}
 replaces: in_scope(a_key, scope.affected) or in_scope(b_key, scope.affected)
+columns:
+  a_key: bigint
+  b_key: bigint
+  relationship_type: label
+  entity_a_role: label
+  entity_b_role: label
+  relationship_direction: label
+  is_active: boolean
+  is_primary: boolean
+  source: label
+  established_at: timestamp
+  last_updated_at: timestamp
+  last_confirmed_at: timestamp
+  input_key: integer
+  path: label
 */
 with declarations as not materialized (
     select * from work.oriented_declarations as oriented

@@ -5,6 +5,10 @@ about: The pairs declared bidirectional. Each is one relationship, facing the wa
 grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
 replaces: in_scope(a_key, scope.affected) or in_scope(b_key, scope.affected)
+columns:
+  a_key: bigint
+  b_key: bigint
+  relationship_type: label
 */
 select declarations.a_key, declarations.b_key, declarations.relationship_type
 from work.resolved_declarations as declarations

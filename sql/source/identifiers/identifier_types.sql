@@ -15,7 +15,7 @@ with_rules as (
         case
             when rules.strength is not null then rules.strength
             when types.identifier_type in ('user_id', 'group_id') then 'key'
-            when regexp_matches(types.identifier_type, '(phone|anonymous_id|device_id|cookie_id|session_id)$$')
+            when regexp_matches(types.identifier_type, '(phone|anonymous_id|device_id|cookie_id|session_id)$')
                 then 'weak'
             else 'normal'
         end as strength

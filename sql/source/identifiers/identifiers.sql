@@ -1,21 +1,9 @@
 /*
-creates: table work.identifiers
+creates: table scratch.unscreened_identifiers
 about: >
   Every identifier that was ever read, with its integer key. Lasting ids are remembered by these keys, so a row stays
   even when no file holds the identifier any more.
 grain: identifier ever read
-key: [identifier_key]
-replaces: identifier_key in (select identifier_key from scratch.spelling_keys)
-columns:
-  identifier_key: bigint
-  entity_type: varchar
-  identifier_type: varchar
-  identifier_value: varchar
-  strength: varchar
-  rank: varchar
-  is_email: boolean
-  is_role_mailbox: boolean
-  is_allowed: boolean
 */
 select
     identifier_key,

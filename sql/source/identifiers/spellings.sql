@@ -64,12 +64,12 @@ select
         when not listed_values.is_allowed then 'blocked value'
         when
             strlen(normalized.cleaned_value) < 20 and lower(unquoted(normalized.cleaned_value)) in ($placeholders)
-            or unicode(normalized.cleaned_value) < 49 and regexp_matches(normalized.cleaned_value, '^["''0 -]+$$')
+            or unicode(normalized.cleaned_value) < 49 and regexp_matches(normalized.cleaned_value, '^["''0 -]+$')
             then 'placeholder'
         -- A spreadsheet shows a long number as 1.2E+15, and saves what it shows.
         when
             contains(normalized.cleaned_value, '+')
-            and regexp_matches(normalized.cleaned_value, '^\d([.,]\d+)?[Ee]\+\d+$$')
+            and regexp_matches(normalized.cleaned_value, '^\d([.,]\d+)?[Ee]\+\d+$')
             then 'rounded by a spreadsheet'
         when strlen(normalized.cleaned_value) > 2000 then 'identifier too long'
         when normalized.identifier_value is null then 'not a valid ' || normalized.normalizer

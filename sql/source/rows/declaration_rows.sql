@@ -1,9 +1,8 @@
 /*
-creates: table work.declaration_rows
+creates: table scratch.unscreened_declaration_rows
 asset: source_relationship_declarations
 about: Relationship declarations as read, file by file.
 grain: usable declaration row
-replaces: in_scope(input_key, scope.inputs)
 */
 with keyed as (
     select

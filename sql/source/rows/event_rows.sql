@@ -1,9 +1,8 @@
 /*
-creates: table work.event_rows
+creates: table scratch.unscreened_event_rows
 asset: events
 about: Events as read, file by file.
 grain: delivery of an event
-replaces: in_scope(input_key, scope.inputs)
 */
 select
     input_key,

@@ -1,9 +1,8 @@
 /*
-creates: table work.identifier_rows
+creates: table scratch.unscreened_identifier_rows
 asset: source_entity_identifiers
 about: Identifiers as read, file by file. Rows that share a `record_key` say "these are one entity".
 grain: usable identifier row
-replaces: in_scope(input_key, scope.inputs)
 */
 select
     mentions.input_key,

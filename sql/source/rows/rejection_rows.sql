@@ -1,9 +1,8 @@
 /*
-creates: table work.rejection_rows
+creates: table scratch.unscreened_rejection_rows
 asset: rejected_rows
 about: What could not be used, file by file.
 grain: unusable value
-replaces: in_scope(input_key, scope.inputs)
 */
 with mentions as (
     select input_key, source, event_id, entity_type, identifier_type, identifier_value, true as is_record

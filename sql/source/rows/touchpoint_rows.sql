@@ -1,8 +1,7 @@
 /*
-creates: table work.touchpoint_rows
+creates: table scratch.unscreened_touchpoint_rows
 about: Touchpoints as read, file by file.
 grain: delivery of a touchpoint
-replaces: in_scope(input_key, scope.inputs)
 */
 select
     input_key,

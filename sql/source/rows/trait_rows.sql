@@ -1,9 +1,8 @@
 /*
-creates: table work.trait_rows
+creates: table scratch.unscreened_trait_rows
 asset: source_entity_traits
 about: Traits as read, file by file.
 grain: usable trait row
-replaces: in_scope(input_key, scope.inputs)
 */
 select
     traits.input_key,

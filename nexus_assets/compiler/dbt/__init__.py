@@ -1,0 +1,1 @@
+"""A dbt project's models as part of the graph."""

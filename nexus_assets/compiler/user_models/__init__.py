@@ -1,0 +1,1 @@
+"""A project's own SQL and Python models."""

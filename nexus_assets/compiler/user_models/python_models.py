@@ -1,0 +1,35 @@
+"""Python models: a function named like its file takes tables by its parameters' names and returns a DataFrame."""
+
+import ast
+import re
+from pathlib import PurePosixPath
+
+from nexus_assets.compiler.user_models.freshness import Needs
+from nexus_assets.errors import NexusError
+
+_PATH = re.compile(r"[^\n\0]{1,200}\.\w{1,10}")
+_WRITER = re.compile(r"\.(to_|write|save|dump)\w*$")
+
+
+def parse_function(text: str, name: str, place: str) -> tuple[str, Needs]:
+    """The model's description and what it reads, found without running the file."""
+    try:
+        module = ast.parse(text)
+    except SyntaxError as error:
+        raise NexusError(f"{place}, line {error.lineno}: {error.msg}") from None
+    functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    if name not in functions:
+        raise NexusError(f"{place}: must define a function {name}(), whose parameters name the tables that it reads")
+    parameters = functions[name].args
+    nodes = list(ast.walk(module))
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    # A file that the model writes would make it stale for ever.
+    writes = [node for node in nodes if isinstance(node, ast.Call) and _WRITER.search(ast.unparse(node.func))]
+    written = {each.value for call in writes for each in call.args if isinstance(each, ast.Constant)}
+    paths = {text for text in texts if _PATH.fullmatch(text) and text not in written}
+    needs = Needs(
+        tables=frozenset(each.arg for each in (*parameters.args, *parameters.kwonlyargs)),
+        files=frozenset(paths | {f"{PurePosixPath(place).parent}/{path}" for path in paths}),
+        calls=frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute)) | {*texts} & {"now", "today"},
+    )
+    return ast.get_docstring(functions[name]) or ast.get_docstring(module) or "", needs

@@ -1,1 +1,0 @@
-"""The model graph: what is stale, build it, check it."""

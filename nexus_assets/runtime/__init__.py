@@ -1,0 +1,1 @@
+"""Execute a `Plan`, check it, publish it, and keep the ledger of runs."""

@@ -1,0 +1,110 @@
+"""What the catalog lists: the files that sources read, and the result tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from nexus_assets.compiler.config_tables import select_rows
+from nexus_assets.compiler.model import Model
+from nexus_assets.compiler.plan import Plan
+from nexus_assets.config.project import Project
+from nexus_assets.config.sources import Table
+from nexus_assets.sources.feeds import Feed, Input, matching_files
+
+_TABLE_TYPES = {
+    "dimension_type_0_table": "catalog.constraint_entity_type",
+    "dimension_type_1_table": "entities catalog.entity",
+    "dimension_type_2_table": "entity_trait_history relationship_history entity_states states",
+    "link_table": "relationships entity_participants entity_identifiers_edges entity_id_aliases",
+    "satellite_table": "resolved_entity_traits computed_traits",
+    "transactional_fact_table": "events touchpoints attribution_results resolution_log catalog.migration",
+}
+_CONNECTORS = {
+    "gmail": ("mailbox_file", "emails, and the people and companies on them"),
+    "google_calendar": ("calendar_file", "meetings, and the people and companies in them"),
+    "segment": ("json_file", "the events, traits and touchpoints of a product's users"),
+}
+
+
+class Artifact(NamedTuple):
+    """The columns of `catalog.entity` that describe one thing."""
+
+    name: str
+    description: str
+    business_description: str | None
+    type: str
+    source: str
+
+
+def select_artifacts(plan: Plan) -> str:
+    found = (*_source_artifacts(plan.project, plan.inputs.values()), *_table_artifacts(plan.graph.values()))
+    artifacts = {(each.name, each.source): each for each in found}.values()
+    return select_rows(dict.fromkeys(Artifact._fields, "varchar"), artifacts)
+
+
+def _table_artifacts(models: Iterable[Model]) -> list[Artifact]:
+    return [
+        Artifact(
+            model.name,
+            f"A {'view' if model.is_view else 'table'}"
+            + (f" with one row per {model.grain}." if model.grain else f" defined by {model.file}."),
+            model.about or None,
+            _table_type(model),
+            "nexus",
+        )
+        for model in models
+        if model.is_public
+    ]
+
+
+def _source_artifacts(project: Project, inputs: Iterable[Input]) -> Iterator[Artifact]:
+    """A file that several feeds of one source read is listed once."""
+    feeds: dict[tuple[str, str], list[Feed]] = defaultdict(list)
+    for each in inputs:
+        feeds[each.feed.source.name, each.path].append(each.feed)
+    for source in project.settings.sources:
+        for path in matching_files(project.root, source.raw_patterns, source.name):
+            if (source.name, path) not in feeds:
+                read_by = f"Read by the SQL or dbt tables of {source.name}."
+                yield Artifact(path, read_by, "Holds raw rows.", _file_type(project.root, path), source.name)
+    for (name, path), readers in feeds.items():
+        is_query = isinstance(table := readers[0].config, Table) and not table.files
+        yield Artifact(
+            path,
+            f"Read by {', '.join(feed.name for feed in readers)}.",
+            f"Holds {'; '.join(dict.fromkeys(part for feed in readers for part in _contents(feed)))}.",
+            "staging_table" if is_query else _file_type(project.root, path, readers[0]),
+            name,
+        )
+
+
+def _table_type(model: Model) -> str:
+    for kind, names in _TABLE_TYPES.items():
+        if model.name in names.split():
+            return kind
+    if model.name.endswith("_to_entity_id") or (model.layer == "resolution" and model.name.endswith("_identifiers")):
+        return "hub_table"
+    return {"source": "staging_table", "core": "normalised_table"}.get(model.layer, "denormalised_table")
+
+
+def _file_type(root: Path, path: str, feed: Feed | None = None) -> str:
+    from nexus_assets.sources.formats.batches import File
+    from nexus_assets.sources.formats.files import format_of
+
+    name = format_of(File(0, path, root / path))
+    if name != "json" and feed and not feed.config and feed.source.connector:
+        return _CONNECTORS[feed.source.connector][0]
+    return f"{name}_file"
+
+
+def _contents(feed: Feed) -> Iterator[str]:
+    if feed.table:
+        yield feed.table.replace("_", " ")
+    elif mapping := feed.mapping:
+        if entity_types := dict.fromkeys(entity.type for entity in mapping.entities.values()):
+            yield f"entities ({', '.join(entity_types)})"
+        others = {"relationships": mapping.relationships, "events": mapping.event, "touchpoints": mapping.touchpoint}
+        yield from (name for name, is_mapped in others.items() if is_mapped)
+    elif feed.source.connector:
+        yield _CONNECTORS[feed.source.connector][1]

@@ -1,0 +1,1 @@
+"""Run dbt, only ever as a subprocess."""

@@ -1,0 +1,109 @@
+"""The ledger: an entry for each run, from which Dagster, `nexus status` and the explorer all report.
+
+A published run's entry is in the warehouse. A run that published nothing leaves its entry in a file beside it, until
+a later run succeeds. Entries hold counts, names and places, and never a value from the data.
+"""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from duckdb import CatalogException, DuckDBPyConnection
+from pydantic import TypeAdapter, ValidationError
+
+from nexus_assets.compiler.config_tables import select_rows
+from nexus_assets.compiler.plan import Plan
+from nexus_assets.config.project import Project
+from nexus_assets.engines.protocol import Engine
+from nexus_assets.identity.saving import save_whole
+from nexus_assets.quoting import quote
+from nexus_assets.runtime.checks import CheckResult
+from nexus_assets.runtime.execution import StepResult
+
+_TABLE = "work.ledger"
+
+
+@dataclass(frozen=True)
+class AssetState:
+    """A result table as a run left it."""
+
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """By entity type, when the last run that could have changed its rows started."""
+    rows: Mapping[str, int] | None = None
+    """By entity type, or under `""` if it has none. None for a view, which stores no rows."""
+    checks: tuple[CheckResult, ...] = ()
+
+
+@dataclass(frozen=True)
+class Entry:
+    run_id: int
+    started_at: datetime
+    outcome: Literal["published", "failed"]
+    reasons: tuple[str, ...] = ()
+    """What had changed since the run before."""
+    inputs_read: int = 0
+    inputs_removed: int = 0
+    resolved_types: frozenset[str] = frozenset()
+    """The entity types that had changes to resolve."""
+    error: str = ""
+    """For a failed run, the place and the cause."""
+    assets: Mapping[str, AssetState] = field(default_factory=dict)
+    """Every result table of a published run. For a failed one, the table that failed a check, if one did."""
+
+
+def published_entry(db: DuckDBPyConnection) -> Entry | None:
+    """That of the run whose results these are. None if a Nexus without a ledger built them."""
+    with suppress(CatalogException):
+        for (text,) in db.execute(f"select entry from {_TABLE} order by run_id desc limit 1").fetchall():
+            return TypeAdapter(Entry).validate_json(text)
+    return None
+
+
+def unpublished_entry(project: Project) -> Entry | None:
+    """That of the latest run, if it published nothing and no run has succeeded since."""
+    with suppress(FileNotFoundError, ValidationError):
+        return TypeAdapter(Entry).validate_json(_file(project).read_bytes())
+    return None
+
+
+def record_published(engine: Engine, entry: Entry) -> None:
+    """Add an entry to a draft."""
+    row = (entry.run_id, TypeAdapter(Entry).dump_json(entry).decode())
+    select = select_rows({"run_id": "integer", "entry": "varchar"}, [row])
+    if engine.columns(_TABLE):
+        engine.replace_rows(_TABLE, "false", select)
+    else:
+        engine.create_table(_TABLE, select)
+
+
+def record_unpublished(project: Project, entry: Entry | None) -> None:
+    """Keep an entry beside the warehouse; None takes away the one that is there. The caller holds the writer lock."""
+    if entry is None:
+        _file(project).unlink(missing_ok=True)
+    else:
+        save_whole(_file(project), TypeAdapter(Entry).dump_json(entry))
+
+
+def asset_states(
+    engine: Engine, plan: Plan, results: Iterable[StepResult], before: Entry | None
+) -> dict[str, AssetState]:
+    """Every result table of a draft. One that this run left alone is as it was before."""
+    states = {}
+    for result in (each for each in results if each.model.is_public):
+        model, last = result.model, before and before.assets.get(result.model.name)
+        if last and not result.has_changed:
+            states[model.name] = last
+            continue
+        versions = dict.fromkeys(plan.project.settings.entity_types, plan.started_at.isoformat())
+        is_typed = any(column.name == model.partitioned_by for column in model.columns)
+        table, by = ".".join(map(quote, model.name.split("."))), model.partitioned_by if is_typed else "''"
+        rows = None if model.is_view else dict(engine.rows(f"select {by} as kind, count(*) from {table} group by 1"))
+        states[model.name] = AssetState(versions, rows, result.checks)
+    return states
+
+
+def _file(project: Project) -> Path:
+    return project.private / "unpublished_run.json"

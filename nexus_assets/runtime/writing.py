@@ -1,0 +1,64 @@
+"""Write a step's rows in the way that the plan says."""
+
+from nexus_assets.compiler.plan import Step
+from nexus_assets.engines.protocol import Engine
+from nexus_assets.quoting import quote
+
+
+def write(engine: Engine, step: Step, select: str) -> bool:
+    """Gives whether the model's rows may have changed."""
+    model = step.model
+    if model.constraints:
+        nulls = {column.name: "" if column.name in model.nullable else " not null" for column in model.columns}
+        columns = [f"{column.name} {column.sql_type}{nulls[column.name]}" for column in model.columns]
+        engine.constrain(model.name, [*columns, *model.constraints])
+    if step.write == "keep":
+        return True
+    if model.is_view:
+        engine.create_view(model.name, select)
+    elif step.write == "create" or _has_other_columns(engine, step, select):
+        engine.create_table(model.name, select, {column.name: column.type for column in model.columns})
+    elif step.write == "replace":
+        engine.replace_rows(model.name, step.condition, select)
+    else:
+        return _merge(engine, step, select)
+    return True
+
+
+def purge(engine: Engine, step: Step, target: str) -> None:
+    engine.forget()
+    engine.create_table("scratch.new_rows", step.sql)
+    engine.replace_rows(target, step.condition, "select * from scratch.new_rows")
+
+
+def _has_other_columns(engine: Engine, step: Step, select: str) -> bool:
+    """Whether the table is missing, or the data has changed its columns. Its scope then holds every row."""
+    stored = engine.columns(step.model.name)
+    if stored is None or not step.model.has_more_columns:
+        return stored is None
+    engine.create_table("scratch.new_rows", f"select * from ({select}) as shape where false")
+    return engine.columns("scratch.new_rows") != stored
+
+
+def _merge(engine: Engine, step: Step, select: str) -> bool:
+    """Write only what differs, and keep both the old and the new version of it in `changes.`."""
+    model = step.model
+    changes = f"changes.{model.table}" if step.keeps_changes else "scratch.differences"
+    engine.create_table("scratch.new_rows", select)
+    columns = ", ".join(map(quote, engine.columns(model.name) or ()))
+    # No trait's name has a space, so this column cannot clash with one.
+    engine.create_table(
+        changes,
+        f"""select {columns} from (
+            select {columns}, 1 as "row sign" from scratch.new_rows
+            union all select {columns}, -1 as "row sign" from {model.name} where {step.condition}
+        ) as versions group by {columns} having sum("row sign") != 0""",
+    )
+    [(count,)] = engine.rows(f"select count(*) from {changes}")
+    if count and model.key:
+        key = ", ".join(model.key)
+        differs = f"({key}) in (select {key} from {changes})"
+        engine.replace_rows(model.name, differs, f"select * from scratch.new_rows where {differs}")
+    elif count:
+        engine.replace_rows(model.name, step.condition, "select * from scratch.new_rows")
+    return bool(count)

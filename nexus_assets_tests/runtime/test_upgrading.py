@@ -1,0 +1,55 @@
+"""A new version of Nexus gives the results that it would have given from the start."""
+
+import lzma
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from nexus_assets import Nexus
+from nexus_assets.engines.formats import FORMAT_VERSION
+from nexus_assets.packaged import packaged
+from nexus_assets_tests.projects import record
+
+RELEASED = Path(__file__).parent / "released"
+KEPT = {
+    "ids": "select identifier_type, identifier_value, entity_id from entity_identifiers_to_entity_id",
+    "aliases": "select * from entity_id_aliases",
+    "log": "select * from resolution_log",
+}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_warehouse_keeps_its_ids_aliases_log_overrides_and_erasures(project, version):
+    """`released/README.md` says how these were written."""
+    project.copy_unbuilt(RELEASED / "project")
+    shutil.copy(RELEASED / f"format_{version}" / "suppressions.json", project.root)
+    project.write("nexus.duckdb", lzma.decompress((RELEASED / f"format_{version}" / "warehouse.xz").read_bytes()))
+    with duckdb.connect(project.root / "nexus.duckdb", read_only=True) as db:
+        assert db.execute("select version from work.format").fetchall() == [(version,)]
+        before = {name: db.execute(f"{select} order by all").fetchall() for name, select in KEPT.items()}
+    assert {action for _, _, action, *_ in before["log"]} == {"birth", "merge"}
+    assert len(before["aliases"]) == 2
+    assert Nexus(project.root).counts() == {"person": 3, "group": 1}
+
+    project.build()
+    assert project.value("select version from work.format") == FORMAT_VERSION
+    assert {name: project.rows(f"{select} order by all") for name, select in KEPT.items()} == before
+    assert "email:eve@acme.example" not in project.ids()
+
+    project.write("contacts/3.csv", "id,email,name,firm,at\n9,ann@acme.example,Ann Lee,,2024-03-01\n").build()
+    assert project.ids()["crm_id:9"] == next(entity_id for _, value, entity_id in before["ids"] if value == "1")
+
+
+def test_a_new_placeholder_is_applied_to_files_that_were_read_before(project, tmp_path):
+    project.put(record("user_id:tbd"), record("user_id:1")).build()
+    newer = shutil.copytree(packaged("vocabulary.py").parent, tmp_path / "newer" / "nexus_assets")
+    shutil.copytree(packaged("sql"), newer / "sql", dirs_exist_ok=True)
+    with (newer / "vocabulary.py").open("a") as vocabulary:
+        vocabulary.write("PLACEHOLDERS |= {'tbd'}\n")
+    command = [sys.executable, "-c", "from nexus_assets.cli.main import main; main()", "build"]
+    subprocess.run(command, cwd=newer.parent, check=True)
+    assert project.groups() == ["user_id:1"]
