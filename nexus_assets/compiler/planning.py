@@ -10,7 +10,7 @@ from nexus_assets.compiler.graph import RUN_TABLES
 from nexus_assets.compiler.model import Graph, Model
 from nexus_assets.compiler.plan import LastRun, Plan
 from nexus_assets.compiler.steps import with_steps
-from nexus_assets.compiler.versions import code_version, file_version, reading_version, rules_version
+from nexus_assets.compiler.versions import code_version, reading_version, rules_version
 from nexus_assets.config.project import Project
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.identity.overrides import read_overrides
@@ -33,10 +33,11 @@ def compile_plan(
 ) -> Plan:
     """Looks at the config and at inputs' versions, and reads no input's rows."""
     now, reading = datetime.now(UTC).replace(tzinfo=None), reading_version(project)
+    overrides = [astuple(each) for each in read_overrides(project)]
     fingerprints = {name: model.fingerprint for name, model in graph.items() if model.is_stored} | {
         "#code": code_version(),
         "#rules": fingerprint(rules_version(project), reading),
-        "#overrides": file_version(project.overrides),
+        "#overrides": fingerprint(overrides),
     }
     differing = {name for name, _ in fingerprints.items() ^ last.fingerprints.items()}
     inputs = _keyed_inputs(project, graph, last, fingerprint(code_version(), reading))
@@ -80,7 +81,7 @@ def compile_plan(
         is_full=full_refresh or is_new_code or "#rules" in differing or is_mostly_new,
         is_erasing=is_erasing,
     )
-    return with_steps(replace(plan, graph={**graph, **_run_tables(plan)})) if plan.reasons else plan
+    return with_steps(replace(plan, graph={**graph, **_run_tables(plan, overrides)})) if plan.reasons else plan
 
 
 def _keyed_inputs(project: Project, graph: Graph, last: LastRun, salt: str) -> dict[int, Input]:
@@ -94,11 +95,11 @@ def _keyed_inputs(project: Project, graph: Graph, last: LastRun, salt: str) -> d
     return inputs
 
 
-def _run_tables(plan: Plan) -> dict[str, Model]:
+def _run_tables(plan: Plan, overrides: Iterable[tuple[str, ...]]) -> dict[str, Model]:
     rows: Mapping[str, Iterable[tuple[Scalar, ...]]] = {
         "work.inputs": _input_rows(plan),
         "work.this_run": [(plan.last.run_id + 1, plan.started_at)],
-        "work.overrides": map(astuple, read_overrides(plan.project)),
+        "work.overrides": overrides,
         "work.fingerprints": plan.fingerprints.items(),
     }
     return {name: constant_model(name, columns, rows[name]) for name, columns in RUN_TABLES.items()}

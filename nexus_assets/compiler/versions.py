@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 
 from nexus_assets.compiler.config_tables import config_constants, config_models
 from nexus_assets.config.project import Project
@@ -32,7 +31,8 @@ def reading_version(project: Project) -> str:
         for kind, rule in identifier_rules(settings).items()
     }
     chosen = sorted((kind, rule) for kind, rule in rules.items() if rule)
-    return fingerprint(sorted(settings.entity_types), settings.phone_region, chosen, file_version(project.suppressions))
+    erasures = project.suppressions.read_bytes() if project.suppressions.exists() else b""
+    return fingerprint(sorted(settings.entity_types), settings.phone_region, chosen, erasures)
 
 
 def rules_version(project: Project) -> str:
@@ -40,7 +40,3 @@ def rules_version(project: Project) -> str:
     settings = project.settings
     tables = [model.sql for model in config_models(settings, None)]
     return fingerprint(tables, config_constants(settings, None), settings.engine.type, settings.engine.path)
-
-
-def file_version(file: Path) -> str:
-    return fingerprint(file.read_bytes() if file.exists() else b"")
