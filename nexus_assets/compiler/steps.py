@@ -58,7 +58,7 @@ def _render(renderer: Renderer, model: Model) -> tuple[Rendered, str]:
         cause = "it selects the rows of a scope, so `replaces` must say which stored rows they take the place of"
         raise NexusError(cause, place=f"{model.file}, line {model.lines['creates']}")
     rendered.reads |= declared_inputs(model)
-    if model.replaces in (None, "all"):
+    if model.replaces is None or model.replaces == "all":
         return rendered, _NO_ROWS if model.kind == "log" else _ALL_ROWS
     condition = renderer.condition(model, "replaces", model.replaces)
     rendered.add(condition)

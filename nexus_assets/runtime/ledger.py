@@ -100,8 +100,8 @@ def asset_states(
         versions = dict.fromkeys(plan.project.settings.entity_types, plan.started_at.isoformat())
         is_typed = any(column.name == model.partitioned_by for column in model.columns)
         table, by = ".".join(map(quote, model.name.split("."))), model.partitioned_by if is_typed else "''"
-        rows = None if model.is_view else dict(engine.rows(f"select {by} as kind, count(*) from {table} group by 1"))
-        states[model.name] = AssetState(versions, rows, result.checks)
+        counts = f"select {by} as kind, count(*) from {table} group by 1"
+        states[model.name] = AssetState(versions, None if model.is_view else dict(engine.rows(counts)), result.checks)
     return states
 
 

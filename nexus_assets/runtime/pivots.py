@@ -9,7 +9,8 @@ from nexus_assets.quoting import literal, quote
 
 
 def select_pivoted(engine: Engine, pivot: Pivot, select: str) -> str:
-    types = dict(engine.rows(f"select name, type from {pivot.names} order by name limit {pivot.limit + 1}"))
+    listing = f"select name, type from {pivot.names} order by name limit {pivot.limit + 1}"
+    types: dict[str, str] = dict(engine.rows(listing))
     if len(types) > pivot.limit:
         raise NexusError(
             f"There are more than {pivot.limit:,} {pivot.of} names, and each needs a column. "

@@ -4,7 +4,6 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
-from nexus_assets.compiler import planning
 from nexus_assets.compiler.lineage import lineage
 from nexus_assets.config.project import load_project
 from nexus_assets.engines.access import open_results
@@ -12,6 +11,7 @@ from nexus_assets.errors import NexusError
 from nexus_assets.orchestration import counts
 from nexus_assets.orchestration.console import without_values
 from nexus_assets.orchestration.loading import load_definitions
+from nexus_assets.runtime import build
 from nexus_assets.runtime.loading import load_graph
 from nexus_assets_tests.projects import Folder, record
 
@@ -111,7 +111,7 @@ def test_a_failed_check_is_shown_on_the_view_above_it_and_publishes_nothing(proj
     project.put(record("email:ann@x.org"), record("email:bob@x.org"))
     graph = dict(load_graph(load_project()))
     graph["work.identifiers"] = replace(graph["work.identifiers"], unique=("identifier_type",))
-    monkeypatch.setattr(planning, "load_graph", lambda project: graph)
+    monkeypatch.setattr(build, "load_graph", lambda project: graph)
 
     result = materialize(project, "entities")
 
