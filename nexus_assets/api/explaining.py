@@ -2,8 +2,9 @@
 
 import heapq
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -13,12 +14,14 @@ from nexus_assets.api.links import (
     Edge,
     Identifier,
     by_end,
+    cluster_keys,
     crowds,
     edges_around,
     member_keys,
     nodes_by_key,
 )
 from nexus_assets.api.naming import Entity, entities_by_key
+from nexus_assets.api.paging import Page, Window
 from nexus_assets.api.wording import counted, moment, refusal
 from nexus_assets.config.settings import Settings
 from nexus_assets.quoting import literal, literals
@@ -30,21 +33,37 @@ class Step:
 
     start: Identifier
     end: Identifier
-    source: str | None
-    event_id: str | None
-    occurred_at: datetime | None
-    note: str | None
-    """For a manual merge, its note."""
     rule: str | None
     """What stopped the link; None if it was followed."""
     reason: str | None
+    source: str | None = None
+    file: str | None = None
+    event_id: str | None = None
+    occurred_at: datetime | None = None
+    note: str | None = None
+    """For a manual merge, its note."""
 
     @property
     def evidence(self) -> str:
         """Where the link comes from, in a few words."""
         event = self.event_id and f"event {self.event_id}"
         time = moment(self.occurred_at) if self.occurred_at else None
-        return ", ".join(filter(None, [self.source, event, time, self.note]))
+        return ", ".join(filter(None, [self.source, self.file, event, time, self.note]))
+
+
+@dataclass(frozen=True)
+class Merge:
+    """The build that retired an id."""
+
+    retired_id: str
+    entity_id: str
+    """The id that it was merged into then."""
+    run_id: int
+    merged_at: datetime
+
+    @property
+    def account(self) -> str:
+        return f"{self.retired_id} was merged into {self.entity_id} by run {self.run_id}, at {moment(self.merged_at)}."
 
 
 @dataclass(frozen=True)
@@ -57,15 +76,17 @@ class Explanation:
     rule: str | None
     """What keeps them apart; None if they are one, or if nothing links them."""
     summary: str
-    steps: list[Step]
+    steps: Page[Step]
+    step_count: int
+    merges: list[Merge]
+    """For each retired id that was asked about."""
 
 
-_Evidence = tuple[str | None, str | None, datetime | None]
-
-
-def explain(db: DuckDBPyConnection, settings: Settings, a: Match, b: Match) -> Explanation:
-    steps = _steps(db, a, _chain(db, settings, a, b))
-    rule, summary = _verdict(db, a, b, steps)
+def explain(db: DuckDBPyConnection, settings: Settings, a: Match, b: Match, window: Window) -> Explanation:
+    # The search always starts from the same end, so that the order of the two cannot change the answer.
+    first, second = sorted((a, b), key=lambda match: match.identifier_key)
+    chain = _chain(db, settings, first, second)
+    rule, summary = _verdict(db, a, b, chain)
     entities = entities_by_key(db, {a.entity_key, b.entity_key})
     return Explanation(
         Identifier(a.identifier_type, a.identifier_value),
@@ -75,25 +96,44 @@ def explain(db: DuckDBPyConnection, settings: Settings, a: Match, b: Match) -> E
         a.entity_key == b.entity_key,
         rule,
         summary,
-        steps,
+        _steps(db, a, chain if a is first else chain[::-1], window),
+        len(chain),
+        _merges(db, {match.retired_id for match in (a, b) if match.retired_id}),
     )
 
 
-def _verdict(db: DuckDBPyConnection, a: Match, b: Match, steps: Sequence[Step]) -> tuple[str | None, str]:
+def _verdict(db: DuckDBPyConnection, a: Match, b: Match, chain: Sequence[Edge]) -> tuple[str | None, str]:
     if a.identifier_key == b.identifier_key:
         return None, "The same entity: both name one identifier."
     if a.entity_key == b.entity_key:
-        return None, f"The same entity, through {counted(len(steps), 'link')}."
+        return None, f"The same entity, through {counted(len(chain), 'link')}."
     if a.entity_type != b.entity_type:
         return "entity_type", f"Different entities: the types {a.entity_type} and {b.entity_type} never merge."
     sides = [member_keys(db, [match.entity_key]) for match in (a, b)]
     if separations := _overrides(db, "separate", *sides):
         one, other, note = separations[0]
         return "override", f"Kept apart: overrides.csv separates {one} from {other}{f' ({note})' if note else ''}."
-    for step in steps:
-        if step.rule:
-            return step.rule, f"Kept apart: {step.reason}."
+    if stopped := [edge for edge in chain if edge.rule]:
+        # A separation of other entities is to blame only if the rules would otherwise have joined these two.
+        edge = min(stopped, key=lambda edge: edge.rule == "override")
+        ends = (edge.anchor_key, edge.identifier_key)
+        return edge.rule, f"Kept apart: {refusal(edge, nodes_by_key(db, ends), crowds(db, ends))}."
     return None, "Different entities: no record links them."
+
+
+def _merges(db: DuckDBPyConnection, retired_ids: Collection[str]) -> list[Merge]:
+    if not retired_ids:
+        return []
+    rows = db.execute(f"""
+        select retired.entity_id, coalesce(changes.entity_id, successor_id), retired_run, started_at
+        from work.retired_ids as retired
+        inner join work.runs on retired_run = runs.run_id
+        left join work.id_changes as changes
+            on (action, previous_entity_id, changes.run_id) = ('merge', retired.entity_id, retired_run)
+        where retired.entity_id in ({literals(retired_ids)})
+        order by all
+    """).fetchall()
+    return [Merge(*row) for row in rows]
 
 
 def _chain(db: DuckDBPyConnection, settings: Settings, a: Match, b: Match) -> list[Edge]:
@@ -107,11 +147,7 @@ def _chain(db: DuckDBPyConnection, settings: Settings, a: Match, b: Match) -> li
         edges = [edge for edge in edges if edge.rule is None]
     if chain := _shortest(edges, a.identifier_key, b.identifier_key):
         return chain
-    component = db.execute(f"""
-        select identifier_key from work.identifier_entities
-        where cluster_key in (select cluster_key from work.identifier_entities where identifier_key in {among(near)})
-    """).fetchall()
-    return _shortest(edges_around(db, [key for (key,) in component], is_resolved), a.identifier_key, b.identifier_key)
+    return _shortest(edges_around(db, cluster_keys(db, near), is_resolved), a.identifier_key, b.identifier_key)
 
 
 def _shortest(edges: Collection[Edge], start: int, goal: int) -> list[Edge]:
@@ -134,47 +170,63 @@ def _shortest(edges: Collection[Edge], start: int, goal: int) -> list[Edge]:
     return path[::-1]
 
 
-def _steps(db: DuckDBPyConnection, start: Match, chain: Sequence[Edge]) -> list[Step]:
-    if not chain:
-        return []
-    nodes = nodes_by_key(db, {key for edge in chain for key in (edge.anchor_key, edge.identifier_key)})
+def _steps(db: DuckDBPyConnection, start: Match, chain: Sequence[Edge], window: Window) -> Page[Step]:
+    edges = window.of(chain)
+    if not edges:
+        return edges.holding([])
+    nodes = nodes_by_key(db, {key for edge in edges for key in edge[:2]})
     shared = crowds(db, nodes)
-    links = [edge for edge in chain if not edge.is_override]
+    links = [edge for edge in edges if not edge.is_override]
     # Most records have one time, which leads straight to the right part of the table.
     evidence = _evidence(db, links, f"occurred_at in {among_times(edge.first_seen_at for edge in links)}")
     evidence |= _evidence(db, [edge for edge in links if edge[:2] not in evidence], "true")
-    steps = []
     key = start.identifier_key
-    for edge in chain:
+    for edge in chain[: window.offset]:
+        key = edge.other(key)
+    steps = []
+    for edge in edges:
         here, key = key, edge.other(key)
-        seen: _Evidence = ("overrides.csv", None, None) if edge.is_override else evidence[edge[:2]]
-        note = _overrides(db, "merge", [here], [key])[0][2] if edge.is_override else None
-        steps.append(
-            Step(nodes[here].identifier, nodes[key].identifier, *seen, note, edge.rule, refusal(edge, nodes, shared))
-        )
-    return steps
+        step = Step(nodes[here].identifier, nodes[key].identifier, edge.rule, refusal(edge, nodes, shared))
+        if edge.is_override:
+            steps.append(replace(step, source="overrides.csv", note=_overrides(db, "merge", [here], [key])[0][2]))
+        else:
+            steps.append(replace(step, **evidence[edge[:2]]))
+    return edges.holding(steps)
 
 
-def _evidence(db: DuckDBPyConnection, links: Sequence[Edge], condition: str) -> dict[tuple[int, int], _Evidence]:
-    """The source, event and time of the first record that holds both ends of each link."""
+def _evidence(db: DuckDBPyConnection, links: Sequence[Edge], condition: str) -> dict[tuple[int, int], dict[str, Any]]:
+    """Where to find the first record that holds both ends of each link, as fields of a `Step`."""
     if not links:
         return {}
     rows = db.execute(f"""
         with wanted (a_key, b_key) as (values {", ".join(f"({literals(edge[:2])})" for edge in links)}),
         mentions as materialized (
-            from work.record_rows
+            from work.dated_identifiers anti join work.broken_records using (record_key)
             where identifier_key in {among({key for edge in links for key in edge[:2]})} and {condition}
+        ),
+        -- A record that a thousand events repeat would otherwise meet itself a million times.
+        firsts as (
+            from mentions
+            qualify 1 = row_number() over (
+                partition by identifier_key, record_key order by occurred_at nulls last, event_id, input_key
+            )
+        ),
+        records as (
+            select
+                a_key, b_key, a.source, path as file,
+                coalesce(b.event_id, a.event_id) as event_id,
+                least(a.occurred_at, b.occurred_at) as occurred_at
+            from wanted
+            inner join firsts as a on a_key = a.identifier_key
+            inner join firsts as b on b_key = b.identifier_key and a.record_key = b.record_key
+            inner join work.inputs on b.input_key = inputs.input_key
         )
-        select
-            a_key, b_key, a.source,
-            coalesce(b.event_id, a.event_id) as event,
-            least(a.occurred_at, b.occurred_at) as seen
-        from wanted
-        inner join mentions as a on a_key = a.identifier_key
-        inner join mentions as b on b_key = b.identifier_key and a.record_key = b.record_key
-        qualify row_number() over (partition by a_key, b_key order by seen nulls last, a.source, event) = 1
+        select a_key, b_key, struct_pack(*columns(* exclude (a_key, b_key))) from records
+        qualify 1 = row_number() over (
+            partition by a_key, b_key order by occurred_at nulls last, source, event_id, file
+        )
     """).fetchall()
-    return {(a_key, b_key): (source, event_id, seen) for a_key, b_key, source, event_id, seen in rows}
+    return {(a_key, b_key): fields for a_key, b_key, fields in rows}
 
 
 def _overrides(

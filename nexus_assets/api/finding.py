@@ -1,12 +1,13 @@
 """Turn what a person types into the entity that it names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from duckdb import DuckDBPyConnection
 
+from nexus_assets.api.keys import among
 from nexus_assets.config import section
 from nexus_assets.config.project import Project
 from nexus_assets.config.settings import Normalizer
@@ -25,7 +26,10 @@ _MOST_CHOICES = 5
 
 @dataclass(frozen=True)
 class Match:
-    """An identifier and its live entity. An entity id is matched by the entity's strongest identifier."""
+    """An identifier and its live entity.
+
+    An entity id is matched by the entity's strongest identifier, and a retired id by the strongest that it had.
+    """
 
     entity_id: str
     entity_type: str
@@ -68,6 +72,27 @@ def find_all(db: DuckDBPyConnection, project: Project, value: str, entity_type: 
     return []
 
 
+def strongest(db: DuckDBPyConnection, entity_keys: Collection[int]) -> dict[int, Match]:
+    """These entities, each by its strongest identifier."""
+    return {match.entity_key: match for match in _matches(db, f"entity_key in {among(entity_keys)}")}
+
+
+def names_exactly(value: str) -> bool:
+    """Whether a value has the form of an entity id or of `type:value`."""
+    return ":" in value or bool(_ENTITY_ID.fullmatch(value.strip()))
+
+
+def normal_forms(text: str, identifier_type: str | None, region: str | None) -> set[str]:
+    """Each way in which a text could be stored as an identifier."""
+    cleaned = clean_value(text)
+    forms = (
+        normalize_value(text, normalizer, region)
+        for normalizer in get_args(Normalizer)
+        if identifier_type or normalizer not in _BARE_SHAPES or _BARE_SHAPES[normalizer].fullmatch(cleaned)
+    )
+    return set(filter(None, forms))
+
+
 def _readings(project: Project, value: str) -> Iterator[tuple[str | None, str | None, str]]:
     """Each (entity type, identifier type, value) that a text may mean, since values have colons too."""
     head, colon, rest = value.partition(":")
@@ -87,16 +112,12 @@ def _identifier_keys(
 ) -> list[int]:
     """Looks for every normal form of a text in one pass, and keeps those stored by their own type's normaliser."""
     cleaned = clean_value(text)
-    forms = {
-        normalize_value(text, normalizer, region)
-        for normalizer in get_args(Normalizer)
-        if identifier_type or normalizer not in _BARE_SHAPES or _BARE_SHAPES[normalizer].fullmatch(cleaned)
-    }
+    forms = normal_forms(text, identifier_type, region)
     candidates = db.execute(f"""
         select identifier_key, identifier_type, rules.normalizer, identifier_value
         from work.identifiers
         left join work.identifier_rules as rules using (entity_type, identifier_type)
-        where identifier_value in ({literals(forms - {None} or [None])})
+        where identifier_value in ({literals(forms or [None])})
             {f"and entity_type = {literal(entity_type)}" if entity_type else ""}
             {f"and identifier_type = {literal(identifier_type)}" if identifier_type is not None else ""}
     """).fetchall()
@@ -106,12 +127,16 @@ def _identifier_keys(
 
 
 def _find_id(db: DuckDBPyConnection, given: str) -> list[Match]:
-    retired = db.execute(f"select successor_id from work.retired_ids where entity_id = {literal(given)}").fetchall()
-    live_id = retired[0][0] if retired else given
+    retired = db.execute(
+        f"select successor_id, founder_key from work.retired_ids where entity_id = {literal(given)}"
+    ).fetchall()
+    live_id, founder_key = retired[0] if retired else (given, None)
     found = db.execute(f"select entity_key from work.live_entities where entity_id = {literal(live_id)}").fetchall()
     if not found:
         return []
-    return _matches(db, f"entity_key = {found[0][0]}", is_by_id=True, retired_id=given if retired else None)
+    is_member, retired_id = f"entity_key = {found[0][0]}", given if retired else None
+    founders = retired and _matches(db, f"{is_member} and identifier_key = {literal(founder_key)}", True, retired_id)
+    return founders or _matches(db, is_member, True, retired_id)
 
 
 def _matches(
@@ -146,4 +171,4 @@ def _why_unknown(db: DuckDBPyConnection, value: str, entity_type: str | None) ->
         types = [name for (name,) in db.execute("select distinct identifier_type from work.identifiers").fetchall()]
         if head not in types and (hint := suggestion(head, types)):
             return f"No identifier has the type {head!r}.{hint}"
-    return f"No {subject} has the identifier {value!r}. To search by name or part of a value, run `nexus explore`."
+    return f"No {subject} has the identifier {value!r}."

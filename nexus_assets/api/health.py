@@ -7,10 +7,12 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.naming import Entity, entities_by_key
 from nexus_assets.api.wording import CONFLICT_ADVICE, counted, rejection_advice
+from nexus_assets.config.settings import Settings
 
 _LARGEST = 8
 _EXAMPLES = 3
-_SIZES = {1: "1", 2: "2", 3: "3", 4: "4-5", 6: "6-10", 11: "11-100", 101: "over 100"}
+SIZES = {1: "1", 2: "2", 3: "3", 4: "4-5", 6: "6-10", 11: "11-100", 101: "over 100"}
+"""Bands of how many identifiers an entity has, by the least in each."""
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,14 @@ class Status:
     rejections: list[Problem]
 
 
-def read_status(db: DuckDBPyConnection) -> Status:
+def read_status(db: DuckDBPyConnection, settings: Settings) -> Status:
     entities = count_entities(db)
     events = db.execute("""
         select source, month::date, events
         from (select source, date_trunc('month', occurred_at) as month, count(*) as events from events group by all)
         order by month
     """).fetchall()
-    by_source: dict[str, int] = {}
+    by_source = {source.name: 0 for source in settings.sources}
     by_month: dict[date, int] = {}
     for source, month, count in events:
         by_source[source] = by_source.get(source, 0) + count
@@ -117,10 +119,10 @@ def _sizes(db: DuckDBPyConnection, total: int) -> tuple[dict[str, int], list[Lar
         )
         group by size order by size desc
     """).fetchall()
-    sizes = dict.fromkeys(_SIZES.values(), 0)
+    sizes = dict.fromkeys(SIZES.values(), 0)
     for size, count, _ in rows:
-        sizes[_SIZES[max(least for least in _SIZES if least <= size)]] += count
-    sizes[_SIZES[1]] = total - sum(sizes.values())
+        sizes[SIZES[max(least for least in SIZES if least <= size)]] += count
+    sizes[SIZES[1]] = total - sum(sizes.values())
     largest = [(key, size) for size, _, keys in rows for key in keys][:_LARGEST]
     entities = entities_by_key(db, [key for key, _ in largest])
     return sizes, [LargeEntity(entities[key], size) for key, size in largest]

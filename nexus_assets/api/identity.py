@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.api.keys import among
 from nexus_assets.api.links import Edge, Identifier, Node, by_end, crowds, edges_around, nodes_by_key
 from nexus_assets.api.naming import Entity, entities_by_key
+from nexus_assets.api.paging import Page, Window
 from nexus_assets.api.wording import crowding, refusal
 
 
@@ -47,13 +48,13 @@ class Conflict:
 class Identity:
     """The lists stop at a limit, and the counts do not."""
 
-    identifiers: list[HeldIdentifier]
+    identifiers: Page[HeldIdentifier]
     """The strongest first. Each of the others links to one before it."""
     counts: dict[str, int]
     """Identifiers by type."""
     links: list[Link]
     """Those between listed identifiers."""
-    conflicts: list[Conflict]
+    conflicts: Page[Conflict]
     conflict_count: int
 
     @property
@@ -61,53 +62,55 @@ class Identity:
         return sum(self.counts.values())
 
 
-def read_identity(db: DuckDBPyConnection, keys: Sequence[int], is_resolved: bool, limit: int) -> Identity:
+def read_identity(db: DuckDBPyConnection, keys: Sequence[int], is_resolved: bool, window: Window) -> Identity:
     """The identity of the entity that has these identifiers."""
     members = nodes_by_key(db, keys)
     edges = edges_around(db, keys, is_resolved)
     followed = [edge for edge in edges if edge.rule is None]
-    listed = _representatives(members, followed, limit)
+    listed = {key: members[key] for key in _representatives(members, followed, window.end)[window.offset :]}
     leaving = [edge for edge in edges if edge.anchor_key not in members or edge.identifier_key not in members]
-    ends = [(key, edge.other(key), edge) for edge in leaving[:limit] for key in edge[:2] if key in members]
+    ends = [(key, edge.other(key), edge) for edge in window.of(leaving) for key in edge[:2] if key in members]
 
     others = nodes_by_key(db, [other for _, other, _ in ends]) if ends else {}
     nodes = members | others
     owners = entities_by_key(db, {node.entity_key for node in others.values() if node.entity_key is not None})
     shared = crowds(db, nodes)
     seen = _sightings(db, listed)
+    identifiers = [
+        HeldIdentifier(
+            node.identifier.identifier_type,
+            node.identifier.identifier_value,
+            node.strength,
+            *seen[key],
+            shared=crowding(shared[key]) if key in shared else None,
+        )
+        for key, node in listed.items()
+    ]
+    conflicts = [
+        Conflict(
+            members[own].identifier,
+            others[other].identifier,
+            owners.get(others[other].entity_key or 0),
+            edge.rule or "",
+            refusal(edge, nodes, shared) or "",
+            other in shared,
+        )
+        for own, other, edge in ends
+    ]
     return Identity(
-        identifiers=[
-            HeldIdentifier(
-                node.identifier.identifier_type,
-                node.identifier.identifier_value,
-                node.strength,
-                *seen[key],
-                shared=crowding(shared[key]) if key in shared else None,
-            )
-            for key, node in listed.items()
-        ],
+        identifiers=Page(identifiers, len(members), window.offset),
         counts=dict(Counter(node.identifier.identifier_type for node in members.values())),
         links=[
             Link(members[edge.anchor_key].identifier, members[edge.identifier_key].identifier, edge.is_override)
             for edge in followed
             if edge.anchor_key in listed and edge.identifier_key in listed
         ],
-        conflicts=[
-            Conflict(
-                members[own].identifier,
-                others[other].identifier,
-                owners.get(others[other].entity_key or 0),
-                edge.rule or "",
-                refusal(edge, nodes, shared) or "",
-                other in shared,
-            )
-            for own, other, edge in ends
-        ],
+        conflicts=Page(conflicts, len(leaving), window.offset),
         conflict_count=len(leaving),
     )
 
 
-def _representatives(members: Mapping[int, Node], followed: Sequence[Edge], limit: int) -> dict[int, Node]:
+def _representatives(members: Mapping[int, Node], followed: Sequence[Edge], limit: int) -> list[int]:
     """A connected choice of identifiers that starts at the strongest and takes from each type in turn."""
     turns: Counter[str] = Counter()
     order = {}
@@ -122,7 +125,7 @@ def _representatives(members: Mapping[int, Node], followed: Sequence[Edge], limi
             chosen[key] = members[key]
             for edge in edges.get(key, ()):
                 heapq.heappush(frontier, order[edge.other(key)])
-    return chosen
+    return list(chosen)
 
 
 def _sightings(

@@ -14,3 +14,7 @@ def among(keys: Iterable[int]) -> str:
 
 def among_times(times: Iterable[datetime | None]) -> str:
     return f"(select unnest([{literals(set(times))}]::timestamp[]))"
+
+
+def among_texts(texts: Iterable[str]) -> str:
+    return f"(select unnest([{literals(texts)}]::varchar[]))"

@@ -56,6 +56,15 @@ def member_keys(db: DuckDBPyConnection, entity_keys: Collection[int]) -> list[in
     return [key for (key,) in found.fetchall()]
 
 
+def cluster_keys(db: DuckDBPyConnection, keys: Collection[int]) -> list[int]:
+    """These identifiers, and all that links would join to them if none were refused."""
+    found = db.execute(f"""
+        select identifier_key from work.identifier_entities
+        where cluster_key in (select cluster_key from work.identifier_entities where identifier_key in {among(keys)})
+    """)
+    return [key for (key,) in found.fetchall()]
+
+
 def nodes_by_key(db: DuckDBPyConnection, keys: Collection[int]) -> dict[int, Node]:
     """These identifiers, strongest first."""
     rows = db.execute(f"""

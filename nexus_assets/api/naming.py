@@ -6,10 +6,10 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from nexus_assets.api.keys import among
+from nexus_assets.api.keys import among, among_texts
 from nexus_assets.quoting import literals
 
-_NAME_TRAITS = ("display_name", "name", "first_name", "last_name")
+NAME_TRAITS = ("display_name", "name", "first_name", "last_name")
 
 
 @dataclass(frozen=True)
@@ -35,20 +35,26 @@ def entities_by_key(db: DuckDBPyConnection, keys: Collection[int]) -> dict[int, 
     return {key: Entity(entity_id, kind, labels[key], first, last) for key, entity_id, kind, first, last in rows}
 
 
+def entities_by_id(db: DuckDBPyConnection, entity_ids: Collection[str]) -> dict[str, Entity]:
+    """Those of these ids that are live."""
+    keys = db.execute(f"select entity_key from work.live_entities where entity_id in {among_texts(entity_ids)}")
+    return {entity.entity_id: entity for entity in entities_by_key(db, [key for (key,) in keys.fetchall()]).values()}
+
+
 def _names(db: DuckDBPyConnection, keys_by_id: dict[str, int]) -> dict[int, str]:
     traits: dict[int, dict[str, str]] = {}
     observed = db.execute(f"""
         select entity_key, trait_name, trait_value from work.winning_traits
-        where entity_key in {among(keys_by_id.values())} and trait_name in ({literals(_NAME_TRAITS)})
+        where entity_key in {among(keys_by_id.values())} and trait_name in ({literals(NAME_TRAITS)})
     """).fetchall()
     computed = db.execute(f"""
         select entity_id, trait_name, trait_value from computed_traits
-        where entity_id in ({literals(keys_by_id)}) and trait_name in ({literals(_NAME_TRAITS)})
+        where entity_id in ({literals(keys_by_id)}) and trait_name in ({literals(NAME_TRAITS)})
     """).fetchall()
     for key, name, value in [*observed, *((keys_by_id[entity_id], *rest) for entity_id, *rest in computed)]:
         traits.setdefault(key, {})[name] = value
     return {
-        key: own.get("display_name") or own.get("name") or " ".join(own[name] for name in _NAME_TRAITS if name in own)
+        key: own.get("display_name") or own.get("name") or " ".join(own[name] for name in NAME_TRAITS if name in own)
         for key, own in traits.items()
     }
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from nexus_assets.api import explaining, exporting, searching
-from nexus_assets.api.finding import find
 from nexus_assets.api.health import Status, count_entities, read_status
 from nexus_assets.api.links import member_keys
-from nexus_assets.api.naming import entities_by_key
+from nexus_assets.api.offering import find_or_offer
+from nexus_assets.api.paging import Page, Window
 from nexus_assets.api.profiles import Profile, When, read_profile, utc_time
-from nexus_assets.api.timeline import Event, read_events
+from nexus_assets.api.timeline import Event, read_event, read_events, with_others
 from nexus_assets.config.project import Project, load_project
 from nexus_assets.engines.access import open_results
 from nexus_assets.errors import NexusError
@@ -32,39 +32,47 @@ class Nexus:
     def __init__(self, project: Project | str | os.PathLike[str] | None = None) -> None:
         self.project = project if isinstance(project, Project) else load_project(project)
 
-    def lookup(self, value: str, *, at: When = None, limit: int = 20, events: bool = True) -> Profile:
+    def lookup(self, value: str, *, at: When = None, limit: int = 20, offset: int = 0, events: bool = True) -> Profile:
         """The entity that a value names, now or as it was `at` a time, with at most `limit` items in each list."""
-        time, limit = utc_time(at), _positive(limit)
-        with self._results() as db:
-            match = searching.find_or_offer(db, self.project, value)
-            return read_profile(db, self.project.settings, match, time, limit, events)
+        time, window = utc_time(at), Window(limit, offset)
+        with self.results() as db:
+            [match] = find_or_offer(db, self.project, value)
+            return read_profile(db, self.project.settings, match, time, window, events)
 
-    def events(self, value: str, *, at: When = None, limit: int = 20) -> list[Event]:
-        """An entity's latest events."""
-        with self._results() as db:
-            key = find(db, self.project, value).entity_key
-            last_seen_at = entities_by_key(db, [key])[key].last_seen_at
-            return read_events(db, member_keys(db, [key]), last_seen_at, utc_time(at), _positive(limit))
+    def events(self, value: str, *, at: When = None, limit: int = 20, offset: int = 0) -> Page[Event]:
+        """An entity's events, latest first."""
+        time, window = utc_time(at), Window(limit, offset)
+        with self.results() as db:
+            [match] = find_or_offer(db, self.project, value)
+            return with_others(db, read_events(db, member_keys(db, [match.entity_key]), time, window), match.entity_key)
 
-    def explain(self, a: str, b: str) -> explaining.Explanation:
+    def event(self, event_id: str, *, limit: int = 20, offset: int = 0) -> Event:
+        """One event, with everyone who took part."""
+        with self.results() as db:
+            return read_event(db, event_id, Window(limit, offset))
+
+    def explain(self, a: str, b: str, *, limit: int = 100, offset: int = 0) -> explaining.Explanation:
         """The shortest chain of links between two values, or what keeps them apart."""
-        with self._results() as db:
-            return explaining.explain(db, self.project.settings, find(db, self.project, a), find(db, self.project, b))
+        with self.results() as db:
+            one, other = find_or_offer(db, self.project, a, b)
+            return explaining.explain(db, self.project.settings, one, other, Window(limit, offset))
 
-    def search(self, text: str = "", *, entity_type: str | None = None, limit: int = 20) -> list[searching.Hit]:
-        """Entities by name, identifier, or a part of either."""
-        with self._results() as db:
-            return searching.search(db, self.project, text, entity_type, _positive(limit))
+    def search(
+        self, text: str = "", *, entity_type: str | None = None, limit: int = 20, offset: int = 0
+    ) -> Page[searching.Hit]:
+        """Entities by any name or identifier that they have had, or a part of one."""
+        with self.results() as db:
+            return searching.search(db, self.project, text, entity_type, Window(limit, offset))[0]
 
     def counts(self) -> dict[str, int]:
         """How many entities there are of each type."""
-        with self._results() as db:
+        with self.results() as db:
             return count_entities(db)
 
     def status(self) -> Status:
         """Counts, the last run's changes, and conflicts and rejections by cause."""
-        with self._results() as db:
-            return read_status(db)
+        with self.results() as db:
+            return read_status(db, self.project.settings)
 
     def entities(self, *entity_types: str) -> "pd.DataFrame":
         """The table `entities`, whole or for some types."""
@@ -76,7 +84,7 @@ class Nexus:
 
     def table(self, name: str, *entity_types: str) -> "pd.DataFrame":
         """Any result table, whole or for some types."""
-        with self._results() as db:
+        with self.results() as db:
             return db.execute(
                 exporting.select_table(exporting.result_tables(db), self.project, name, entity_types)
             ).df()
@@ -95,20 +103,15 @@ class Nexus:
         tables: Sequence[str] = (),
     ) -> dict[Path, int]:
         """Write a file for each table, and give each one's row count."""
-        with self._results() as db:
+        with self.results() as db:
             return exporting.export(db, self.project, Path(folder).expanduser(), file_format, entity_types, tables)
 
     @contextmanager
-    def _results(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def results(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A read-only connection to the latest build, for several questions that must all see the same one."""
         with open_results(self.project) as db:
             try:
                 yield db
-            except duckdb.CatalogException as error:
+            except (duckdb.CatalogException, duckdb.BinderException) as error:
                 cause = str(error).splitlines()[0]
                 raise NexusError(f"The results are from an older version. Run `nexus build`. ({cause})") from None
-
-
-def _positive(limit: int) -> int:
-    if limit < 1:
-        raise NexusError(f"A limit is at least 1, not {limit}.")
-    return limit

@@ -10,8 +10,9 @@ from nexus_assets.api.finding import Match
 from nexus_assets.api.identity import Identity, read_identity
 from nexus_assets.api.links import member_keys
 from nexus_assets.api.naming import Entity, entities_by_key
+from nexus_assets.api.paging import Page, Window
 from nexus_assets.api.relationships import Relationship, read_relationships
-from nexus_assets.api.timeline import Event, read_events
+from nexus_assets.api.timeline import Event, read_events, with_others
 from nexus_assets.api.traits import State, Trait, read_states, read_traits
 from nexus_assets.config.settings import Settings
 from nexus_assets.errors import NexusError
@@ -29,27 +30,34 @@ class Profile:
     at: datetime | None
     identity: Identity
     traits: list[Trait]
-    states: list[State]
-    relationships: list[Relationship]
+    states: Page[State]
+    state_count: int
+    relationships: Page[Relationship]
     relationship_count: int
-    events: list[Event]
+    events: Page[Event]
+    event_count: int
 
 
 def read_profile(
-    db: DuckDBPyConnection, settings: Settings, match: Match, at: datetime | None, limit: int, with_events: bool
+    db: DuckDBPyConnection, settings: Settings, match: Match, at: datetime | None, window: Window, with_events: bool
 ) -> Profile:
     key, entity_id = match.entity_key, match.entity_id
     keys = member_keys(db, [key])
-    entity = entities_by_key(db, [key])[key]
+    states = read_states(db, entity_id, at, window) if settings.states else Page()
+    relationships = read_relationships(db, key, entity_id, at, window)
+    events = with_others(db, read_events(db, keys, at, window), key) if with_events else Page()
     return Profile(
-        entity,
+        entities_by_key(db, [key])[key],
         match.retired_id,
         at,
-        read_identity(db, keys, settings.is_resolved(match.entity_type), limit),
-        read_traits(db, settings, key, entity_id, at, limit),
-        read_states(db, entity_id, at, limit) if settings.states else [],
-        *read_relationships(db, key, entity_id, at, limit),
-        read_events(db, keys, entity.last_seen_at, at, limit) if with_events else [],
+        read_identity(db, keys, settings.is_resolved(match.entity_type), window),
+        read_traits(db, settings, key, entity_id, at, window),
+        states,
+        states.total,
+        relationships,
+        relationships.total,
+        events,
+        events.total,
     )
 
 
@@ -58,7 +66,10 @@ def utc_time(when: When) -> datetime | None:
     if isinstance(when, str):
         when = _parse(when.strip())
     if isinstance(when, datetime):
-        return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when
+        try:
+            return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when
+        except OverflowError:
+            raise NexusError(f"{when.isoformat()} is outside the years 1 to 9999 in UTC. Choose another.") from None
     return datetime.combine(when, time.max) if when else None
 
 

@@ -1,18 +1,27 @@
-"""Find entities by a name, an identifier, or a part of either."""
+"""Find entities by any name or identifier that they have had, or a part of one."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
-from nexus_assets.api.finding import Match, find, find_all
-from nexus_assets.api.naming import Entity, entities_by_key
+from nexus_assets.api.finding import find_all, names_exactly, normal_forms
+from nexus_assets.api.keys import among
+from nexus_assets.api.naming import NAME_TRAITS, Entity, entities_by_key
+from nexus_assets.api.paging import Page, Window
 from nexus_assets.config.project import Project
-from nexus_assets.errors import NexusError
-from nexus_assets.quoting import literal
+from nexus_assets.quoting import literal, literals
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_SEARCHED_TRAITS = (*NAME_TRAITS, "full_name", "middle_name", "maiden_name", "nickname", "preferred_name")
 _MOST_WORDS = 20
-_MOST_OFFERS = 3
+_WORD_BREAK = re.compile(r'[\s,;"()<>]+|(?<=[^\W\d])-(?=[^\W\d])')
+_PHONE = re.compile(r"\+?[\d\s().-]+")
+_FEWEST_PHONE_DIGITS = 5
 
 
 @dataclass(frozen=True)
@@ -20,87 +29,198 @@ class Hit:
     entity: Entity
     matched: str | None
     """The identifier that matched, as `type:value`; None if a name did."""
+    other_name: str | None = None
+    """The name that matched, if it is not the one that the entity goes by."""
 
 
-def search(db: DuckDBPyConnection, project: Project, text: str, entity_type: str | None, limit: int) -> list[Hit]:
-    """Whole identifiers, then names, then parts of identifiers. With no text, the entities seen most recently."""
-    found: dict[int, str | None] = {}
-    for key, matched in _candidates(db, project, text.strip(), entity_type, limit):
-        found.setdefault(key, matched)
-        if len(found) == limit:
-            break
-    entities = entities_by_key(db, found)
-    return [Hit(entities[key], matched) for key, matched in found.items()]
+@dataclass(frozen=True)
+class _Query:
+    """A text as it is looked for, folded."""
+
+    words: list[str]
+    """An entity is a hit if it has all of these."""
+    alternatives: list[str]
+    """Or if an identifier holds one of these, such as the digits of a phone number."""
+    wholes: list[str]
+    """The identifiers that the text could be, each between spaces."""
+
+    def matches(self, names: str, identifiers: str) -> str:
+        words = (f"({_holds_any(names, [word])} or {_holds_any(identifiers, [word])})" for word in self.words)
+        return f"({' and '.join(words) or 'false'} or {_holds_any(identifiers, self.alternatives)})"
 
 
-def find_or_offer(db: DuckDBPyConnection, project: Project, value: str) -> Match:
-    """The entity that a value names. If it names none, the error offers what a search finds."""
-    try:
-        return find(db, project, value)
-    except NexusError as error:
-        is_unknown = value.strip() and not find_all(db, project, value)
-        hits = search(db, project, value, None, _MOST_OFFERS) if is_unknown else []
-        if not hits:
-            raise
-        offers = " or ".join(f"{hit.entity.label!r} ({hit.entity.entity_id})" for hit in hits)
-        raise NexusError(f"{error} Did you mean {offers}?") from None
+def search(
+    db: DuckDBPyConnection,
+    project: Project,
+    text: str,
+    entity_type: str | None,
+    window: Window,
+    index: "pa.Table | None" = None,
+) -> tuple[Page[Hit], dict[str, int]]:
+    """The hits of one type or of all, and how many there are of each type.
+
+    Whole identifiers come first, then names, then parts of identifiers; among equals, types in the config's order and
+    the entity seen last. With no text, every entity is a hit. An `index` from `read_index` gives the same, sooner.
+    """
+    named = {match.entity_key: match.label for match in find_all(db, project, text)} if names_exactly(text) else {}
+    if named or not text.strip():
+        is_hit = f"entity_key in {among(named)}" if named else "true"
+        keys, counts = _page(db, f"(from work.live_entities where {is_hit})", "", entity_type, window)
+        entities = entities_by_key(db, keys)
+        return keys.holding(Hit(entities[key], named.get(key)) for key in keys), counts
+
+    query = _parse(db, text.strip(), project.settings.phone_region)
+    if index is None:
+        db.execute(f"create or replace temp table search_index as {_by_entity(query)}")
+    else:
+        db.register("search_index", index)
+    db.execute(f"create or replace temp table found as {_ranked(query)}")
+    type_order = f"list_position([{literals(project.settings.entity_types)}], entity_type)"
+    keys, counts = _page(db, "found", f"closeness desc, {type_order},", entity_type, window)
+    if index is not None:
+        db.register("search_index", _rows_of(index, keys))
+    return keys.holding(_hits(db, keys, query)), counts
 
 
-def _candidates(
-    db: DuckDBPyConnection, project: Project, text: str, entity_type: str | None, limit: int
-) -> Iterator[tuple[int, str | None]]:
-    of_type = f"entity_type = {literal(entity_type)}" if entity_type else "true"
-    if not text:
-        yield from db.execute(f"""
-            select entity_key, null from work.live_entities where {of_type}
-            order by last_seen_at desc nulls last, entity_key limit {limit}
-        """).fetchall()
-        return
-    whole = find_all(db, project, text, entity_type)
-    yield from ((match.entity_key, match.label) for match in whole)
-    # An identifier that is a plain word, such as a user name, may be other people's name too.
-    if whole and not text.replace(" ", "").isalpha():
-        return
-    is_kept = f"entity_key in (select entity_key from work.live_entities where {of_type})" if entity_type else "true"
-    yield from db.execute(f"""
-        select entity_key, null from ({_named(text.split()[:_MOST_WORDS])}) where {is_kept}
-        order by length(trait_value), trait_value, entity_key limit {limit}
-    """).fetchall()
-    if not whole:
-        yield from db.execute(f"""
-            with parts as materialized (
-                select identifier_key, identifier_type || ':' || identifier_value as label
-                from work.identifiers where {of_type} and {_holds("identifier_value", [text])}
-                -- Some of these no file holds any more, and some belong to one entity.
-                limit {limit * 20}
-            )
-            select entity_key, label from parts inner join work.identifier_entities using (identifier_key)
-            order by length(label), label
-        """).fetchall()
+def read_index(db: DuckDBPyConnection) -> "pa.Table":
+    """Every entity's names and identifiers, for a process that will search one build many times."""
+    return db.sql(_by_entity(None)).to_arrow_table(65_536)
 
 
-def _named(words: list[str]) -> str:
-    """A query for the entities whose name holds every word, whether it is one trait or a first and a last name."""
-    whole_names = f"trait_name in ('display_name', 'name') and {_holds('trait_value', words)}"
-    any_word = " or ".join(_holds("trait_value", [word]) for word in words)
+def _rows_of(index: "pa.Table", keys: Collection[int]) -> "pa.Table":
+    """Slices, since a filter would read every column in full."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    is_wanted = pc.is_in(index["entity_key"], pa.array(list(keys), pa.int64())).combine_chunks()
+    return pa.concat_tables([index[:0], *(index.slice(row, 1) for row in pc.indices_nonzero(is_wanted).to_pylist())])
+
+
+def _parse(db: DuckDBPyConnection, text: str, region: str | None) -> _Query:
+    texts = [text, *sorted(normal_forms(text, None, region))]
+    [(plain, *forms)] = db.execute(f"select {', '.join(folded(literal(each)) for each in texts)}").fetchall()
+    words = [*dict.fromkeys(filter(None, (word.rstrip(".") for word in _WORD_BREAK.split(plain))))][:_MOST_WORDS]
+    wholes = [f" {form} " for form in dict.fromkeys(forms) if form]
+    alternatives = [whole for whole in wholes if not all(word in whole for word in words)]
+    # The zero that starts a national number is no part of its stored form.
+    digits = re.sub(r"\D", "", plain).lstrip("0") if _PHONE.fullmatch(plain) else ""
+    if len(digits) >= _FEWEST_PHONE_DIGITS and digits not in words:
+        alternatives.append(digits)
+    return _Query(words, alternatives, wholes)
+
+
+def _holds_any(column: str, pieces: Collection[str]) -> str:
+    return f"({' or '.join(f'contains({column}, {literal(piece)})' for piece in pieces) or 'false'})"
+
+
+def folded(text: str) -> str:
+    """SQL for a text without case, accents or apostrophes, since people type none of them reliably."""
+    unaccented = f"replace(replace(lower(strip_accents({text})), 'ß', 'ss'), 'æ', 'ae')"
+    plain = f"translate({unaccented}, 'øłđ\u0131ς\u00a0\u2018\u2019\u02bc', 'oldi\u03c3 ')"
+    return f"replace(if(strlen({text}) = length({text}), lower({text}), {plain}), '''', '')"
+
+
+def _terms() -> str:
+    """A query for each name and identifier that entities have had. A name has no `identifier_type`."""
     return f"""
-        select entity_key, trait_value from work.winning_traits where {whole_names}
+        with members as not materialized (select identifier_key, entity_key from work.identifier_entities),
+        entities as not materialized (select entity_id, entity_key from work.live_entities),
+        held as (
+            from members
+            union all
+            select identifier_key, entity_key from work.lost_identifiers inner join entities using (entity_id)
+            union all
+            -- A device or a phone that they have used, and that is shared or someone else's.
+            select links.identifier_key, entity_key
+            from (
+                select anchor_key, identifier_key from work.refused_links
+                union all
+                select anchor_key, identifier_key
+                from work.record_links semi join work.shared_identifiers using (identifier_key)
+            ) as links
+            inner join members on anchor_key = members.identifier_key
+        )
+        select entity_key, identifier_type::varchar as identifier_type, identifier_value as term
+        from held inner join work.identifiers using (identifier_key)
         union all
-        select entity_key, trait_value from computed_traits inner join work.live_entities using (entity_id)
-        where {whole_names}
+        select distinct entity_key, null, trait_value
+        from work.anchored_traits inner join members using (identifier_key)
+        where trait_name in ({literals(_SEARCHED_TRAITS)})
         union all
-        select entity_key, string_agg(trait_value, ' ' order by trait_name) as full_name
-        from work.winning_traits where trait_name in ('first_name', 'last_name') and ({any_word})
-        group by entity_key having {_holds("full_name", words)}
+        select entity_key, null, trait_value
+        from computed_traits inner join entities using (entity_id)
+        where trait_name in ({literals(_SEARCHED_TRAITS)})
     """
 
 
-def _holds(column: str, words: list[str]) -> str:
-    """The condition that a column holds every word, in any case."""
-    return " and ".join(
-        # `ilike` is the quicker, and would read these two characters as wildcards.
-        f"contains(lower({column}), lower({literal(word)}))"
-        if "%" in word or "_" in word
-        else f"{column} ilike {literal(f'%{word}%')}"
-        for word in words
-    )
+def _by_entity(query: _Query | None) -> str:
+    """A query for each entity's terms, or with `query` for those of use to it. Folded, each stands between spaces."""
+    is_useful = _holds_any("folded", [*query.words, *map(str.strip, query.alternatives)]) if query else "true"
+    return f"""
+        with terms as (select *, {folded("term")} as folded from ({_terms()}) where {is_useful}),
+        joined as (
+            select
+                entity_key,
+                concat(' ', string_agg(folded, ' ') filter (identifier_type is null), ' ') as names,
+                concat(' ', string_agg(folded, ' ') filter (identifier_type is not null), ' ') as identifiers,
+                list({{'identifier_type': identifier_type, 'term': term}}) as terms
+            from terms group by entity_key
+        )
+        select entity_key, entity_type::varchar as entity_type, last_seen_at, names, identifiers, terms
+        from joined inner join work.live_entities using (entity_key)
+    """
+
+
+def _ranked(query: _Query) -> str:
+    def names_have(pattern: str) -> str:
+        return " and ".join(f"contains(names, {literal(pattern.format(word))})" for word in query.words) or "false"
+
+    return f"""
+        select
+            entity_key, entity_type, last_seen_at,
+            case
+                when {_holds_any("identifiers", query.wholes)} then 4
+                when not ({names_have("{}")}) then 0
+                when {names_have(" {} ")} then 3
+                when {names_have(" {}")} then 2
+                else 1
+            end as closeness
+        from search_index
+        where {query.matches("names", "identifiers")}
+    """
+
+
+def _page(
+    db: DuckDBPyConnection, found: str, order: str, entity_type: str | None, window: Window
+) -> tuple[Page[int], dict[str, int]]:
+    counts = dict(db.execute(f"select entity_type, count(*) from {found} group by 1 order by 2 desc, 1").fetchall())
+    rows = db.execute(f"""
+        select entity_key from {found} where {f"entity_type = {literal(entity_type)}" if entity_type else "true"}
+        order by {order} last_seen_at desc nulls last, entity_key {window.sql}
+    """).fetchall()
+    total = counts.get(entity_type, 0) if entity_type else sum(counts.values())
+    return Page((key for (key,) in rows), total, window.offset), counts
+
+
+def _hits(db: DuckDBPyConnection, keys: list[int], query: _Query) -> list[Hit]:
+    """Each entity, with the term that best shows why it was found."""
+    words_found = "".join(f" + contains(folded, {literal(word)})::integer" for word in query.words)
+    rows = db.execute(f"""
+        with terms as (
+            select entity_key, unnest(terms, recursive := true) from search_index where entity_key in {among(keys)}
+        )
+        select entity_key, identifier_type, term
+        from (select *, ' ' || {folded("term")} || ' ' as folded from terms)
+        qualify 1 = row_number() over (
+            partition by entity_key
+            order by
+                {query.matches("folded", "folded")}::integer {words_found} desc,
+                identifier_type nulls first, length(term), term
+        )
+    """).fetchall()
+    entities = entities_by_key(db, keys)
+    hits = {
+        key: Hit(entities[key], kind and f"{kind}:{term}", None if kind or term in entities[key].label else term)
+        for key, kind, term in rows
+    }
+    return [hits[key] for key in keys]

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
+from nexus_assets.api.paging import Page, Window, read_page
 from nexus_assets.config.settings import Settings, TraitRule
 from nexus_assets.quoting import literal
 
@@ -24,7 +25,7 @@ class Trait:
     occurred_at: datetime | None
     rule: str
     """The rule that it won by, or `computed`."""
-    lost: list[LostValue]
+    lost: Page[LostValue]
     """Newest first, up to the limit."""
     lost_count: int
 
@@ -39,7 +40,7 @@ class State:
 
 
 def read_traits(
-    db: DuckDBPyConnection, settings: Settings, key: int, entity_id: str, at: datetime | None, limit: int
+    db: DuckDBPyConnection, settings: Settings, key: int, entity_id: str, at: datetime | None, window: Window
 ) -> list[Trait]:
     """The traits now, or at a time. Computed traits have no history, so the past shows observed ones alone."""
     if at is None:
@@ -67,7 +68,8 @@ def read_traits(
         ),
         losers as (
             select trait_name, count(*) as lost_count,
-                list((trait_value, sources, seen_at) order by seen_at desc nulls last, trait_value)[:{limit}] as lost
+                list((trait_value, sources, seen_at) order by seen_at desc nulls last, trait_value)
+                    [{window.offset + 1}:{window.end}] as lost
             from candidates anti join winners using (trait_name, trait_value)
             group by trait_name
         )
@@ -82,24 +84,23 @@ def read_traits(
             source,
             occurred_at,
             "computed" if is_computed else settings.traits.get(name, TraitRule()).rule,
-            [LostValue(*each) for each in lost],
+            Page((LostValue(*each) for each in lost), lost_count, window.offset),
             lost_count,
         )
         for name, value, source, occurred_at, is_computed, lost, lost_count in rows
     ]
 
 
-def read_states(db: DuckDBPyConnection, entity_id: str, at: datetime | None, limit: int) -> list[State]:
+def read_states(db: DuckDBPyConnection, entity_id: str, at: datetime | None, window: Window) -> Page[State]:
     """The states that hold, then the latest of those that do not."""
     holds = "is_current" if at is None else held_at(at, "state_entered_at", "state_exited_at")
-    rows = db.execute(f"""
+    states = f"""
         select state_name, state_value, state_entered_at, state_exited_at, {holds} as holds
         from states
         where entity_id = {literal(entity_id)} and coalesce(state_entered_at <= {literal(at)}::timestamp, true)
-        order by holds desc, state_entered_at desc, state_name, state_value
-        limit {limit}
-    """).fetchall()
-    return [State(*row) for row in rows]
+    """
+    rows = read_page(db, states, "holds desc, state_entered_at desc, state_name, state_value", window)
+    return rows.holding(State(*row) for row in rows)
 
 
 def held_at(at: datetime, start: str = "valid_from", end: str = "valid_to") -> str:

@@ -7,24 +7,23 @@ import click
 from nexus_assets.api.identity import Identity
 from nexus_assets.api.nexus import Nexus
 from nexus_assets.api.profiles import Profile
+from nexus_assets.api.timeline import Event
 from nexus_assets.api.traits import Trait
 from nexus_assets.api.wording import moment
-from nexus_assets.cli.printing import heading, json_option, line, print_json, table, text
-
-_LOST_SHOWN = 3
+from nexus_assets.cli.printing import heading, json_option, line, paging_options, print_json, table, text
 
 
 @click.command()
 @click.argument("value")
 @click.option("--at", metavar="DATE", help="Show it as it was at the end of this day, or at this time, in UTC.")
-@click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="The most items in a list.")
+@paging_options(20)
 @json_option
-def lookup(value: str, at: str | None, limit: int, as_json: bool) -> None:
+def lookup(value: str, at: str | None, limit: int, offset: int, as_json: bool) -> None:
     """Show all that is known about one entity.
 
     VALUE is `type:value`, a bare value, or an entity id, current or retired.
     """
-    profile = Nexus().lookup(value, at=at, limit=limit)
+    profile = Nexus().lookup(value, at=at, limit=limit, offset=offset)
     if as_json:
         print_json(profile)
         return
@@ -65,19 +64,18 @@ def _trait_rows(trait: Trait) -> Iterator[tuple[object, ...]]:
     when = "computed" if trait.rule == "computed" else moment(trait.occurred_at)
     won = f"won by {trait.rule}" if trait.lost and trait.rule != "computed" else ""
     yield text(trait.name, "dim"), trait.value, trait.source, text(when, "dim"), text(won, "green")
-    shown = trait.lost[:_LOST_SHOWN]
-    for lost in shown:
+    for lost in trait.lost:
         yield (
             "",
             *(text(cell, "dim") for cell in (lost.value, ", ".join(lost.sources), moment(lost.last_seen_at), "lost")),
         )
-    if trait.lost_count > len(shown):
-        yield "", text(f"and {trait.lost_count - len(shown):,} more", "dim")
+    if trait.lost_count > trait.lost.end:
+        yield "", text(f"and {trait.lost_count - trait.lost.end:,} more", "dim")
 
 
 def _print_activity(profile: Profile) -> None:
     if profile.states:
-        heading("States")
+        heading("States", len(profile.states), profile.state_count)
         table(
             (
                 text(state.name, "dim"),
@@ -92,16 +90,26 @@ def _print_activity(profile: Profile) -> None:
         table(
             (
                 text(each.relationship_type, "dim"),
-                each.other.label,
+                f"{each.arrow} {each.other.label}",
                 each.other_role or each.other.entity_type,
+                text(each.period, "dim"),
                 text(each.account, "" if each.is_active else "yellow"),
                 text(each.other.entity_id, "dim"),
             )
             for each in profile.relationships
         )
     if profile.events:
-        heading("Recent events")
-        table(
-            (text(moment(event.occurred_at), "dim"), event.name or event.event_id, ", ".join(event.roles), event.source)
-            for event in profile.events
-        )
+        heading("Recent events", len(profile.events), profile.event_count)
+        for event in profile.events:
+            _print_event(event)
+
+
+def _print_event(event: Event) -> None:
+    facts = filter(None, [event.name or event.event_id, ", ".join(event.roles), event.source])
+    line(text(moment(event.occurred_at), "dim"), "  ", "  ".join(facts), indent=2)
+    others = [each.entity.label + (f" ({', '.join(each.roles)})" if each.roles else "") for each in event.participants]
+    if event.participant_count > len(others):
+        others.append(f"and {event.participant_count - len(others):,} more")
+    for detail in (event.description, others and f"with {', '.join(others)}", event.properties):
+        if detail and detail != "{}":
+            line(text(detail, "dim"), indent=4)

@@ -12,6 +12,7 @@ _MODULES = {
     "init": "init",
     "build": "build",
     "status": "status",
+    "search": "search",
     "lookup": "lookup",
     "explain": "explain",
     "explore": "explore",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from datetime import date
 from itertools import zip_longest
@@ -20,6 +20,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 # A terminal would obey these: escape sequences, line breaks and changes of writing direction.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNWRAPPED = 100_000
+
+
+def paging_options(limit: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """`--limit` and `--offset`, with this default for the first."""
+    most = click.option("--limit", type=click.IntRange(1), default=limit, show_default=True, help="Items in a list.")
+    skip = click.option("--offset", type=click.IntRange(0), default=0, help="Items to skip in each list.")
+    return lambda command: most(skip(command))
 
 
 def print_json(answer: Any) -> None:

@@ -1,1 +1,1 @@
-"""A read-only view of the results, in the browser."""
+"""The results in the browser, where duplicates and conflicts get settled."""

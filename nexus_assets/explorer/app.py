@@ -1,126 +1,92 @@
-"""The explorer's addresses and pages."""
+"""The explorer's addresses."""
 
 from collections.abc import Callable
-from functools import lru_cache
-from importlib.metadata import distribution
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import Any
+from threading import Thread
 
-import jinja2
+from pydantic import ValidationError
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from nexus_assets.api import wording
-from nexus_assets.api.health import Status
-from nexus_assets.api.nexus import Nexus
 from nexus_assets.errors import NexusError
-from nexus_assets.explorer import drawing
-
-_HERE = Path(__file__).parent
-_USUAL_LIMIT = 24
-_GREATEST_LIMIT = 1_536
-_HEADERS = {
-    # Bars take their size from inline styles. Nothing may come from, or go to, another address.
-    "Content-Security-Policy": (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
-    ),
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
-
-Context = dict[str, Any]
+from nexus_assets.explorer import decisions, drawing, pages
+from nexus_assets.explorer.access import TokenGate
+from nexus_assets.explorer.building import Builder
+from nexus_assets.explorer.caching import BuildCache
+from nexus_assets.explorer.rendering import render
+from nexus_assets.explorer.visit import Context, Site, Visit
+from nexus_assets.identity.overrides import AlreadyDecidedError
 
 
-def create_app(root: Path) -> Starlette:
-    """The explorer for the project in a folder."""
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_HERE / "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"moment": wording.moment, "counted": wording.counted, "number": "{:,}".format}
-    templates.globals |= {"drawing": drawing, "project_name": root.name, "greatest_limit": _GREATEST_LIMIT}
+def create_app(root: Path, token: str) -> Starlette:
+    """The explorer for the project in a folder, open to those who have the token."""
+    site = Site(root, BuildCache(), Builder(root))
+    Thread(target=site.cache.keep_filled, args=[root, partial(pages.fill, site.cache)], daemon=True).start()
+    page, action = partial(_page, site), partial(_action, site)
 
-    def page(path: str, template: str, read: Callable[[Nexus, Request], Context]) -> Route:
-        def respond(request: Request) -> Response:
-            try:
-                nexus = Nexus(root)
-                context = read(nexus, request) | {"hues": drawing.hues(nexus.project.settings.entity_types)}
-                name, code = template, 200
-            except NexusError as error:
-                name, context, code = "problem.html", {"problem": str(error)}, 404
-            html = templates.get_template(name).render(context, request=request, asked=request.query_params)
-            return HTMLResponse(html, code, _HEADERS)
-
-        return Route(path, respond)
+    def not_found(request: Request, error: Exception) -> Response:
+        return _problem(site, request, "There is no page at this address.", 404)
 
     return Starlette(
         routes=[
-            page("/", "search.html", _search),
-            page("/entity/{entity_id}", "entity.html", _entity),
-            page("/entity/{entity_id}/timeline", "timeline.html", _timeline),
-            page("/explain", "explain.html", _explain),
-            page("/health", "health.html", _health),
-            Route("/vis-network.js", _graph_library),
-            Mount("/static", StaticFiles(directory=_HERE / "static")),
+            page("/", "search.html", pages.search),
+            page("/entity/{entity_id}", "entity.html", pages.entity),
+            page("/entity/{entity_id}/{section}", "section.html", pages.section),
+            page("/event", "event.html", pages.event),
+            page("/explain", "explain.html", pages.explain),
+            page("/health", "health.html", pages.health),
+            page("/health/{name}", "listing.html", pages.listing),
+            page("/review", "review.html", decisions.review),
+            page("/merge", "preview.html", partial(decisions.preview, "merge")),
+            page("/separate", "preview.html", partial(decisions.preview, "separate")),
+            page("/decisions", "decisions.html", decisions.history),
+            page("/progress", "progress.html", decisions.progress),
+            action("/decide", decisions.decide),
+            action("/undo", decisions.undo),
+            action("/apply", decisions.apply),
+            Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
         ],
-        # Another site could point its own name at this machine, and then read these pages.
-        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])],
+        middleware=[
+            # Another site could point its own name at this machine, and then read these pages.
+            Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
+            Middleware(TokenGate, token=token),
+        ],
+        exception_handlers={404: not_found},
     )
 
 
-def _search(nexus: Nexus, request: Request) -> Context:
-    text, entity_type, limit = request.query_params.get("q", ""), request.query_params.get("type"), _limit(request)
-    return {"hits": nexus.search(text, entity_type=entity_type, limit=limit), "counts": nexus.counts(), "limit": limit}
+def _page(site: Site, path: str, template: str, read: Callable[[Visit], Context]) -> Route:
+    def respond(request: Request) -> Response:
+        try:
+            with ExitStack() as stack:
+                visit = Visit(site, request, stack)
+                context = read(visit) | {"hues": drawing.hues(visit.project.settings.entity_types)}
+        except NexusError as error:
+            return _problem(site, request, str(error), 404)
+        return render(request, template, context | {"project_name": site.root.name})
+
+    return Route(path, respond)
 
 
-def _entity(nexus: Nexus, request: Request) -> Context:
-    at, limit = request.query_params.get("at") or None, _limit(request)
-    return {"profile": nexus.lookup(request.path_params["entity_id"], at=at, limit=limit, events=False), "limit": limit}
+def _action(site: Site, path: str, act: Callable[[Visit, bytes], None]) -> Route:
+    async def respond(request: Request) -> Response:
+        try:
+            with ExitStack() as stack:
+                await run_in_threadpool(act, Visit(site, request, stack), await request.body())
+        except (NexusError, ValidationError) as error:
+            return PlainTextResponse(str(error), 409 if isinstance(error, AlreadyDecidedError) else 422)
+        return Response(status_code=204)
+
+    return Route(path, respond, methods=["POST"])
 
 
-def _timeline(nexus: Nexus, request: Request) -> Context:
-    at, limit = request.query_params.get("at") or None, _limit(request)
-    events = nexus.events(request.path_params["entity_id"], at=at, limit=limit + 1)
-    return {"events": events[:limit], "has_older": len(events) > limit, "limit": limit}
-
-
-def _explain(nexus: Nexus, request: Request) -> Context:
-    a, b = request.query_params.get("a"), request.query_params.get("b")
-    try:
-        return {"explanation": nexus.explain(a, b) if a and b else None, "problem": None}
-    except NexusError as error:
-        return {"explanation": None, "problem": str(error)}
-
-
-def _health(nexus: Nexus, request: Request) -> Context:
-    return {"status": current_status(nexus), "largest_advice": wording.LARGEST_ADVICE}
-
-
-def current_status(nexus: Nexus) -> Status:
-    """The status reads every event, so it is worked out once for each build."""
-    database = nexus.project.database
-    return _status_of(nexus.project.root, database.stat().st_mtime_ns if database.exists() else 0)
-
-
-@lru_cache(maxsize=1)
-def _status_of(root: Path, published_at: int) -> Status:
-    return Nexus(root).status()
-
-
-def _limit(request: Request) -> int:
-    text = request.query_params.get("limit", "")
-    return min(int(text[:9]), _GREATEST_LIMIT) if text.isdecimal() else _USUAL_LIMIT
-
-
-def _graph_library(request: Request) -> Response:
-    # pyvis is the package that ships vis-network. Importing it would load IPython.
-    return FileResponse(str(distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")))
+def _problem(site: Site, request: Request, problem: str, status: int) -> Response:
+    return render(request, "problem.html", {"problem": problem, "project_name": site.root.name}, status)

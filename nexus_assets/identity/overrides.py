@@ -1,7 +1,10 @@
 """`overrides.csv`: the merges and separations that a person has decided."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
+
+from filelock import FileLock
 
 from nexus_assets.config.project import Project
 from nexus_assets.config.section import identifier_type
@@ -38,6 +41,15 @@ class Override:
             (self.entity_type, self.identifier_type_b, self.identifier_value_b),
         )
 
+    @property
+    def pair(self) -> frozenset[Identifier]:
+        """The ends, in no order."""
+        return frozenset(self.ends)
+
+
+class AlreadyDecidedError(NexusError):
+    """Someone else has decided about the pair first."""
+
 
 COLUMNS = tuple(field.name for field in fields(Override))
 _REQUIRED = COLUMNS[:-1]
@@ -52,21 +64,47 @@ def read_overrides(project: Project) -> list[Override]:
     return list(kept.values())
 
 
-def add_override(project: Project, override: Override) -> None:
-    """Record a decision in place of any about the same pair. The caller holds the writer lock."""
-    sheet = read_sheet(project.overrides, _REQUIRED)
-    earlier = [line for line, each in _parse(project, sheet).items() if set(each.ends) == set(override.ends)]
-    sheet = sheet.minus(earlier).plus(asdict(override))
-    _refuse_contradictions(project, _parse(project, sheet))
-    write_sheet(project.overrides, sheet)
+def add_override(project: Project, override: Override, *, replaces: bool = True) -> None:
+    """Record a decision in place of any about the same pair. Without `replaces`, the earlier one stands."""
+    with _editing(project) as sheet:
+        write_sheet(project.overrides, _with_override(project, sheet, override, replaces)[0])
 
 
-def remove_overrides(project: Project, is_unwanted: Callable[[Override], bool] | None = None) -> None:
-    """Delete some rows from the file; by default those that name the erased. The caller holds the writer lock."""
-    sheet = read_sheet(project.overrides, _REQUIRED)
-    is_unwanted = is_unwanted or _erased_test(project)
-    if unwanted := [line for line, each in _parse(project, sheet).items() if is_unwanted(each)]:
-        write_sheet(project.overrides, sheet.minus(unwanted))
+def overrides_with(project: Project, override: Override) -> list[Override]:
+    """What the file would hold after `add_override`, which would refuse whatever this refuses."""
+    return _with_override(project, read_sheet(project.overrides, _REQUIRED), override, replaces=True)[1]
+
+
+def remove_overrides(project: Project, is_unwanted: Callable[[Override], bool] | None = None) -> int:
+    """Delete some rows from the file, by default those that name the erased, and say how many."""
+    with _editing(project) as sheet:
+        is_unwanted = is_unwanted or _erased_test(project)
+        if unwanted := [line for line, each in _parse(project, sheet).items() if is_unwanted(each)]:
+            write_sheet(project.overrides, sheet.minus(unwanted))
+    return len(unwanted)
+
+
+@contextmanager
+def _editing(project: Project) -> Iterator[Sheet]:
+    """The file, which nobody else edits meanwhile. It has a lock of its own, so that no decision waits for a build."""
+    project.private.mkdir(exist_ok=True)
+    with FileLock(project.private / "overrides.lock").acquire(poll_interval=0.005):
+        yield read_sheet(project.overrides, _REQUIRED)
+
+
+def _with_override(project: Project, sheet: Sheet, override: Override, replaces: bool) -> tuple[Sheet, list[Override]]:
+    sheet = sheet.plus(asdict(override))
+    overrides = _parse(project, sheet)
+    added = overrides[sheet.lines[-1]]
+    if _erased_test(project)(added):
+        raise NexusError("One of the two has been erased.")
+    earlier = {line: each for line, each in overrides.items() if line.number and each.pair == added.pair}
+    for line, each in earlier.items():
+        if not replaces:
+            raise AlreadyDecidedError(f"Already decided: {project.overrides.name} says to {each.action} them.")
+        del overrides[line]
+    _refuse_contradictions(project, overrides)
+    return sheet.minus(earlier), list(overrides.values())
 
 
 def _erased_test(project: Project) -> Callable[[Override], bool]:

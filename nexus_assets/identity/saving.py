@@ -8,7 +8,7 @@ from nexus_assets.errors import NexusError
 
 
 def save_whole(path: Path, content: bytes) -> None:
-    """The caller holds the writer lock."""
+    """The caller holds the lock that guards the file."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.tmp")
     try:

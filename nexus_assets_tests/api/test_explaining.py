@@ -4,7 +4,8 @@ from datetime import datetime
 import networkx as nx
 import pytest
 
-from nexus_assets import Nexus
+from nexus_assets import Nexus, NexusError
+from nexus_assets_tests.api.crowded import CHAIN
 from nexus_assets_tests.projects import record
 
 
@@ -55,3 +56,26 @@ def test_chains_are_as_short_as_those_of_an_independent_library(project):
         assert found.is_same == nx.has_path(graph, a, b)
         assert len(found.steps) == (nx.shortest_path_length(graph, a, b) if found.is_same else 0)
         assert all(graph.has_edge(step.start.label, step.end.label) for step in found.steps)
+
+
+def test_two_names_offer_the_people(world, nexus):
+    with pytest.raises(NexusError) as raised:
+        nexus.explain("Ann Lee", "lee, ben")
+    assert all(world.ids()[user] in str(raised.value) for user in ("user_id:u1", "user_id:u2"))
+
+
+def test_a_retired_id_shows_its_merge_and_the_link_that_made_it(project):
+    known = [record("user_id:u", at="2024-01-01"), record("email:a@x.org", at="2024-02-01")]
+    before = project.put(*known).build().ids()
+    project.put(*known, record("email:a@x.org", "user_id:u", at="2024-03-01", event="login")).build()
+    found = Nexus().explain(before["email:a@x.org"], before["user_id:u"])
+    assert [(each.retired_id, each.entity_id, each.run_id) for each in found.merges] == [
+        (before["email:a@x.org"], before["user_id:u"], 2)
+    ]
+    assert [step.event_id for step in found.steps] == ["login"]
+
+
+def test_a_long_chain_comes_a_page_at_a_time(crowded):
+    found = Nexus(crowded.root).explain("code:c0", f"code:c{CHAIN}", limit=2, offset=CHAIN - 3)
+    assert found.step_count == CHAIN
+    assert [step.end.identifier_value for step in found.steps] == [f"c{CHAIN - 2}", f"c{CHAIN - 1}"]

@@ -68,9 +68,11 @@ def test_one_object_follows_retired_ids_across_builds(project):
 @pytest.mark.parametrize(
     ("text", "entity_type", "labels"),
     [
-        ("lee", None, ["Ben Lee", "Ann Lee"]),
+        ("lee", None, ["Ann Lee", "Ben Lee"]),
         ("LEE ben", None, ["Ben Lee"]),
         ("(202) 555-0142", None, ["Ann Lee"]),
+        ("https://www.x.org/about", None, ["Xylo Ltd"]),
+        ("member_no:42", None, ["42"]),
         ("twin", None, ["twin1@x.org", "twin2@x.org"]),
         ("l", "group", ["Xylo Ltd", "old.org"]),
         ("%", None, []),

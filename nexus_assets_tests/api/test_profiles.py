@@ -33,6 +33,12 @@ def test_relationships_are_seen_from_either_end_and_active_ones_lead(nexus):
     ]
 
 
+def test_a_relationship_with_no_roles_has_a_direction_and_dates(nexus):
+    [ours], [theirs] = nexus.lookup("u1").relationships[2:], nexus.lookup("old.org").relationships
+    assert (ours.direction, theirs.direction) == ("outgoing", "incoming")
+    assert ours.period == theirs.period == "from 2024-01-01 to 2024-02-01"
+
+
 def test_events_come_newest_first_with_their_own_time(nexus):
     assert [(each.event_id, each.name, each.occurred_at, each.roles) for each in nexus.lookup("u1").events] == [
         ("late", "paid", datetime(2024, 4, 1), ["payer"]),
@@ -75,9 +81,12 @@ def test_a_day_means_its_end_and_a_time_honours_its_offset(nexus, at, name):
     assert nexus.lookup("u1", at=at).traits[0].value == name
 
 
-def test_a_date_that_reads_two_ways_is_refused(nexus):
-    with pytest.raises(NexusError, match="Write it like 2025-03-31"):
-        nexus.lookup("u1", at="03/04/2024")
+@pytest.mark.parametrize(
+    ("at", "message"), [("03/04/2024", "Write it like 2025-03-31"), ("0001-01-01T00:00+05:00", "outside the years")]
+)
+def test_a_date_that_reads_two_ways_or_cannot_be_is_refused(nexus, at, message):
+    with pytest.raises(NexusError, match=message):
+        nexus.lookup("u1", at=at)
 
 
 def test_both_sides_of_a_refused_link_show_it(nexus):

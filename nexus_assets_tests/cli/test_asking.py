@@ -27,8 +27,9 @@ def test_lookup_prints_each_part_of_a_profile(world, run):
         "name Ann Lee app 2024-02-01 15:00 won by latest",
         "Annie crm 2024-01-05 lost",
         "plan paid from 2024-03-01 current",
-        f"membership old.org group ended {world.ids()['domain:old.org']}",
+        f"membership → old.org group from 2024-01-01 to 2024-02-01 ended {world.ids()['domain:old.org']}",
         "2024-01-01 09:00 signed up user app",
+        "with Xylo Ltd",
     }
 
 
@@ -42,12 +43,23 @@ def test_a_narrow_terminal_keeps_ids_whole(world):
 def test_explain_prints_the_chain_and_where_it_breaks(run):
     assert lines(run("explain", "u1", "u2"))[-6:] == [
         "user_id:u1",
-        "| app, event visit, 2024-02-01",
+        "| app, app/entity_identifiers/1.csv, event visit, 2024-02-01",
         "device_id:tablet",
-        "| app, event bens, 2024-03-01",
+        "| app, app/entity_identifiers/1.csv, event bens, 2024-03-01",
         "x not followed (key_conflict): each side already has its own user_id, and an entity has only one",
         "user_id:u2",
     ]
+
+
+def test_search_counts_what_it_does_not_show_and_says_how_to_go_on(run):
+    printed = lines(run("search", "desk", "--limit", "3"))
+    assert (printed[0], len(printed), printed[-1]) == ("4 entities", 5, "and 1 more: go on with --offset 3")
+    rest = json.loads(run("search", "desk", "--offset", "3", "--json").output)
+    assert ([hit["matched"] in str(printed) for hit in rest["hits"]], rest["total"]) == ([False], 4)
+
+
+def test_a_long_chain_says_how_to_go_on(run):
+    assert lines(run("explain", "k1", "k3", "--limit", "1"))[-1] == "and 3 more links: go on with --offset 1"
 
 
 def test_status_says_what_to_do(run):
@@ -88,7 +100,7 @@ def test_an_unknown_or_ambiguous_value_gets_one_line_and_fails(run, words):
     assert (result.exit_code, len(lines(result))) == (1, 1)
 
 
-@pytest.mark.parametrize("words", ["lookup x", "explain x y", "status", "export out", "explore --port 0"])
+@pytest.mark.parametrize("words", ["lookup x", "explain x y", "status", "export out", "search x"])
 def test_a_project_not_yet_built_gets_one_line_and_fails(project, words):
     result = CliRunner().invoke(main, words)
     assert result.exit_code == 1

@@ -1,0 +1,77 @@
+"""How some identifiers would be grouped under other overrides.
+
+The build's own models and guards work it out, on those identifiers alone, in a database that lives in memory.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import astuple
+
+from duckdb import DuckDBPyConnection
+
+from nexus_assets.api.keys import among
+from nexus_assets.api.links import cluster_keys
+from nexus_assets.compiler.config_tables import config_constants, config_models
+from nexus_assets.compiler.graph import RUN_TABLES
+from nexus_assets.compiler.model import Model
+from nexus_assets.compiler.rendering import Renderer
+from nexus_assets.compiler.sql_files import packaged_models
+from nexus_assets.config.project import Project
+from nexus_assets.engines.access import open_results
+from nexus_assets.identity.guards import apply_guards
+from nexus_assets.identity.normalizing import install_macros
+from nexus_assets.identity.overrides import COLUMNS, Override
+from nexus_assets.quoting import literals
+
+_SCHEMAS = ("work", "scratch", "scope")
+
+
+def regroup(project: Project, keys: Collection[int], overrides: Iterable[Override]) -> list[set[int]]:
+    """The groups that would hold these identifiers."""
+    settings = project.settings
+    models = [*packaged_models(), *config_models(settings, None), *map(Model, RUN_TABLES)]
+    renderer = Renderer({model.name: model for model in models}, config_constants(settings, None))
+    with open_results(project) as trial:
+        around = cluster_keys(trial, keys)
+        given = {
+            "scope.affected": f"from {among(around)} as affected (identifier_key)",
+            "work.override_links": _override_links(overrides),
+            "scratch.components": "select identifier_key, 0::bigint as component_key from scope.affected",
+            "scratch.guarded_components": "select 0::bigint as component_key",
+        }
+        install_macros(trial, settings.phone_region)
+        trial.execute("attach ':memory:' as trial;" + "".join(f"create schema trial.{name};" for name in _SCHEMAS))
+        # A table that the trial has hides the warehouse's table of that name.
+        trial.execute(f"set search_path = '{','.join(f'trial.{name}' for name in _SCHEMAS)},nexus.work,nexus.main'")
+        for name, select in given.items():
+            trial.execute(f"create table trial.{name} as {select}")
+        links = trial.sql(_prepared(trial, renderer, "scratch.link_decisions", set(given))).to_arrow_table()
+
+    groups = {key: {key} for key in (*keys, *around)}
+    for verdict in apply_guards(links).to_pylist():
+        small, large = sorted((groups[verdict["anchor_key"]], groups[verdict["identifier_key"]]), key=len)
+        if verdict["rule"] is None and small is not large:
+            large |= small
+            groups.update(dict.fromkeys(small, large))
+    return list({id(groups[key]): groups[key] for key in keys}.values())
+
+
+def _prepared(trial: DuckDBPyConnection, renderer: Renderer, name: str, built: set[str]) -> str:
+    """A model's SELECT, once the scratch tables that it reads have been built."""
+    rendered = renderer.select(renderer.graph[name])
+    for read in sorted(rendered.reads):
+        if read.startswith("scratch.") and read not in built:
+            trial.execute(f"create table trial.{read} as {_prepared(trial, renderer, read, built)}")
+            built.add(read)
+    return rendered.sql
+
+
+def _override_links(overrides: Iterable[Override]) -> str:
+    return f"""
+        with members as materialized (from work.identifiers where identifier_key in (from scope.affected))
+        select action, a.identifier_key as a_key, b.identifier_key as b_key
+        from (values {", ".join(f"({literals(astuple(each))})" for each in overrides)}) as lines ({", ".join(COLUMNS)})
+        inner join members as a on (lines.entity_type, identifier_type_a, identifier_value_a)
+            = (a.entity_type, a.identifier_type, a.identifier_value)
+        inner join members as b on (lines.entity_type, identifier_type_b, identifier_value_b)
+            = (b.entity_type, b.identifier_type, b.identifier_value)
+    """
