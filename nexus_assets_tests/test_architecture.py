@@ -14,8 +14,9 @@ MODULES = {
 }
 # Each part may import only those before it.
 ORDER = [
-    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "config", "sources", "identity"),
-    *("compiler", "engines", "runtime", "drafting", "api", "explorer", "orchestration", "definitions", "cli", ""),
+    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "config", "stores", "sources"),
+    *("identity", "compiler", "engines", "runtime", "drafting", "api", "delivery", "explorer", "orchestration"),
+    *("definitions", "cli", ""),
 ]
 
 

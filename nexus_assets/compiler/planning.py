@@ -10,6 +10,7 @@ from nexus_assets.compiler.graph import RUN_TABLES
 from nexus_assets.compiler.model import Graph, Model
 from nexus_assets.compiler.plan import LastRun, Plan
 from nexus_assets.compiler.steps import with_steps
+from nexus_assets.compiler.user_models.sql_models import source_sql_needs
 from nexus_assets.compiler.versions import code_version, reading_version, rules_version
 from nexus_assets.config.project import Project
 from nexus_assets.fingerprints import fingerprint
@@ -90,7 +91,8 @@ def _keyed_inputs(project: Project, graph: Graph, last: LastRun, salt: str) -> d
     for each in list_inputs(project):
         known = last.inputs.get((each.feed.name, each.path))
         model = graph.get(each.path)
-        salted = each.fingerprint and fingerprint(each.fingerprint, salt, model and model.fingerprint)
+        outside = each.feed.sql and source_sql_needs(project.root, each.feed.sql).version(project.root)
+        salted = each.fingerprint and fingerprint(each.fingerprint, salt, model and model.fingerprint, outside)
         inputs[known[0] if known else next(new_keys)] = replace(each, fingerprint=salted)
     return inputs
 

@@ -9,7 +9,7 @@ from nexus_assets.fingerprints import fingerprint
 from nexus_assets.identity.rules import identifier_rules
 from nexus_assets.packaged import packaged
 
-_SHAPING_CODE = ("config", "sources", "identity", "compiler")
+_SHAPING_CODE = ("config", "stores", "sources", "identity", "compiler")
 _SHAPING_MODULES = ("vocabulary.py", "quoting.py", "runtime/pivots.py", "runtime/listed_rows.py")
 _SHAPING_LIBRARIES = ("duckdb", "phonenumbers", "chardet", "python-calamine", "icalendar", "recurring-ical-events")
 

@@ -8,7 +8,7 @@ from nexus_assets.config.section import Section, Texts, as_list
 
 
 class Cell(Section):
-    """Where a value comes from: exactly one of `column`, `value`, `sql`, `all` and `each`."""
+    """Where a value comes from: exactly one of `column`, `value`, `sql`, `any`, `all` and `each`."""
 
     column: str | None = None
     """A column of the file. Nested fields are named with dots; `_file` is the file's name."""
@@ -16,6 +16,8 @@ class Cell(Section):
     """A constant."""
     sql: str | None = None
     """A DuckDB expression over the file's columns, which are text."""
+    any: Texts = ()
+    """Other spellings of one column, for exports that differ. The first that a file has is read."""
     all: "tuple[Column, ...]" = ()
     """The parts of a composite identifier, which is present only when every part is."""
     each: Texts = ()
@@ -23,11 +25,16 @@ class Cell(Section):
     split: Annotated[str, Field(min_length=1)] | None = None
     """The separator, when one cell holds several identifiers."""
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that it names outright."""
+        return (self.column,) if self.column else self.any or self.each
+
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        origins = (self.column, self.value, self.sql, self.all or None, self.each or None)
+        origins = (self.column, self.value, self.sql, self.any or None, self.all or None, self.each or None)
         if sum(origin is not None for origin in origins) != 1:
-            raise ValueError("give exactly one of column, value, sql, all and each")
+            raise ValueError("give exactly one of column, value, sql, any, all and each")
         if self.all and self.split:
             raise ValueError("a composite cannot be split")
         return self

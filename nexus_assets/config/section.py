@@ -22,9 +22,10 @@ class Section(BaseModel):
             return {}
         if not isinstance(given, dict):
             return given
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given:
-            if key not in cls.model_fields:
-                hint = suggestion(str(key), cls.model_fields) or f" Known keys: {', '.join(cls.model_fields)}."
+            if key not in known:
+                hint = suggestion(str(key), known) or f" Known keys: {', '.join(known)}."
                 raise ValueError(f"unknown key {key!r}.{hint}")
         return {key: value for key, value in given.items() if value is not None}
 

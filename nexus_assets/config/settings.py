@@ -1,9 +1,11 @@
 """The top level of `nexus.yaml`."""
 
+from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from nexus_assets.config.databases import DatabaseRows, Destination
 from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, as_list
 from nexus_assets.config.sources import Source
 from nexus_assets.errors import suggestion
@@ -161,8 +163,14 @@ class Settings(Section):
     """The memory that DuckDB may use before it spills to disk, such as `2GB`."""
     threads: Annotated[int, Field(ge=1)] | None = None
     """DuckDB's threads. Default: one per core."""
+    databases: dict[str, str] = {}
+    """Database URLs by name. `${NAME}` stands for a variable in the environment or in the project's `.env`."""
+    poll_seconds: Annotated[int, Field(ge=5)] = 300
+    """The least time between the sensor's looks at databases and object stores."""
     sources: tuple[Source, ...] = ()
     """Where data comes from. On a tie between values, the source listed first wins."""
+    destinations: tuple[Destination, ...] = ()
+    """Where results are delivered after a build."""
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -177,6 +185,22 @@ class Settings(Section):
                 if name not in self.entity_types:
                     hint = suggestion(name, self.entity_types)
                     raise ValueError(f"source {source.name!r}: {name!r} is not in entity_types.{hint}")
+        return self
+
+    @model_validator(mode="after")
+    def _databases_and_destinations_agree(self) -> Self:
+        read = [each for source in self.sources for each in source.locations if isinstance(each, DatabaseRows)]
+        for name in (*(each.database for each in read), *(each.database for each in self.destinations)):
+            if name and name not in self.databases:
+                raise ValueError(f"database {name!r} is not in databases.{suggestion(name, self.databases)}")
+        for one, other in combinations(self.destinations, 2):
+            if one.name == other.name:
+                raise ValueError(f"destinations: two are named {one.name!r}")
+            if (one.database, one.schema_name, one.files) == (other.database, other.schema_name, other.files):
+                raise ValueError(f"destinations: {one.name} and {other.name} need a schema or folder each")
+        for name in (name for each in self.destinations for name in each.entity_types or ()):
+            if name not in self.entity_types:
+                raise ValueError(f"destinations: {name!r} is not in entity_types.{suggestion(name, self.entity_types)}")
         return self
 
     def is_resolved(self, entity_type: str) -> bool:

@@ -7,9 +7,10 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from nexus_assets.config.cells import Cell, Column, Columns, Flag, Identifiers, Label, Trait
+from nexus_assets.config.databases import DatabaseRows, InDatabase, Location
 from nexus_assets.config.section import ByIdentifierType, Section, Texts, identifier_type
 from nexus_assets.errors import suggestion
 
@@ -110,20 +111,24 @@ class RelationshipMapping(Section):
         return self
 
 
-class _Rows(Section):
-    """Where in a file the rows are."""
+class _Rows(InDatabase):
+    """Where the rows are."""
 
+    files: Texts = ()
+    """Globs or a Delta table, on disk or in an object store: CSV, TSV, Excel, JSON or Parquet, gzipped or not."""
     sheet: str | None = None
     """The sheet of a workbook. By default, the one that has the columns."""
     root: str | None = None
     """The array in a JSON document that holds the rows, such as `data.items`."""
 
+    @property
+    def locations(self) -> tuple[Location, ...]:
+        return (rows,) if (rows := self.database_rows) else self.files
+
 
 class Mapping(_Rows):
-    """How the columns of ordinary wide files become events, entities and relationships."""
+    """How the columns of ordinary wide files or tables become events, entities and relationships."""
 
-    files: Annotated[Texts, Field(min_length=1)]
-    """One glob or several: CSV, TSV, Excel, JSON, JSON Lines or Parquet, gzipped or not."""
     where: str | None = None
     """A DuckDB condition over the file's columns, which are text. Only rows that meet it are read."""
     occurred_at: Column | None = None
@@ -143,6 +148,8 @@ class Mapping(_Rows):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
+        if bool(self.files) == bool(self.database):
+            raise ValueError("a mapping needs exactly one of files and database")
         if not (self.event or self.entities):
             raise ValueError("a mapping needs entities or an event")
         if self.touchpoint and not self.event:
@@ -165,10 +172,8 @@ class Mapping(_Rows):
 
 
 class Table(_Rows):
-    """A table that is already in the shape Nexus takes in: exactly one of `files`, `sql` and `dbt`."""
+    """A table that is already in the shape Nexus takes in: exactly one of `files`, `database`, `sql` and `dbt`."""
 
-    files: Texts = ()
-    """One glob or several."""
     sql: str | None = None
     """A file holding a SELECT over the source's `raw` aliases."""
     dbt: str | None = None
@@ -176,8 +181,8 @@ class Table(_Rows):
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        if sum(map(bool, (self.files, self.sql, self.dbt))) != 1:
-            raise ValueError("give exactly one of a glob, sql and dbt")
+        if sum(map(bool, (self.files, self.database, self.sql, self.dbt))) != 1:
+            raise ValueError("give exactly one of a glob, database, sql and dbt")
         return self
 
 
@@ -186,6 +191,10 @@ def _bare_globs_are_files(given: Any) -> Any:
 
 
 TableOrGlobs = Annotated[Table, BeforeValidator(_bare_globs_are_files, json_schema_input_type=str | list[str] | Table)]
+Raw = Annotated[
+    Annotated[Texts, Tag("files")] | Annotated[DatabaseRows, Tag("database")],
+    Discriminator(lambda given: "database" if isinstance(given, dict | DatabaseRows) else "files"),
+]
 
 
 def _is_zone(name: str) -> str:
@@ -217,9 +226,9 @@ class Source(Section):
     name: Annotated[str, Field(min_length=1)]
     """How results name this source."""
     tables: dict[SourceTable, TableOrGlobs] = {}
-    """Tables that are already in the shape Nexus takes in: a glob, `{sql: file}` or `{dbt: model}`."""
-    raw: dict[str, Texts] = {}
-    """The files that `sql` and `dbt` tables read, by alias."""
+    """Tables already in the shape Nexus takes in: a glob, a database's table, `{sql: file}` or `{dbt: model}`."""
+    raw: dict[str, Raw] = {}
+    """The files or database tables that `sql` and `dbt` tables read, by alias."""
     mappings: tuple[Mapping, ...] = ()
     """Ordinary wide files, mapped by column."""
     connector: Literal["gmail", "google_calendar", "segment"] | None = None
@@ -248,9 +257,15 @@ class Source(Section):
     """The encoding of text files that are not Unicode. By default it is detected."""
 
     @property
-    def raw_patterns(self) -> list[str]:
-        """The globs of every alias under `raw`."""
-        return [pattern for patterns in self.raw.values() for pattern in patterns]
+    def raw_locations(self) -> dict[str, tuple[Location, ...]]:
+        return {alias: given if isinstance(given, tuple) else (given,) for alias, given in self.raw.items()}
+
+    @property
+    def locations(self) -> list[Location]:
+        """Everything that it reads rows from."""
+        parts = (*self.tables.values(), *self.mappings)
+        groups = (self.files, *self.raw_locations.values(), *(part.locations for part in parts))
+        return [location for group in groups for location in group]
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

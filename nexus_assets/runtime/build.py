@@ -24,6 +24,7 @@ from nexus_assets.runtime.last_run import read_last_run
 from nexus_assets.runtime.ledger import AssetState, Entry
 from nexus_assets.runtime.loading import load_graph
 from nexus_assets.runtime.unmatched import unmatched_names
+from nexus_assets.sources.places.copies import drop_copies, keep_copies
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ def build(
     last, before, started_at = LastRun(), None, datetime.now(UTC).replace(tzinfo=None)
     try:
         with writer_lock(project, notify), ExitStack() as stack:
+            if full_refresh or project.suppressions.exists():
+                drop_copies(project)
             try:
                 if is_built(project):
                     # Held until the end: a write to the old file during the run would be lost.
@@ -106,6 +109,7 @@ def _run(plan: Plan, before: Entry | None, on_step: Callable[[StepResult], None]
         )
         ledger.record_published(engine, entry)
         engine.publish()
+        keep_copies(plan.project)
     return Outcome(plan.graph, entry, tuple(results))
 
 

@@ -9,8 +9,8 @@ from nexus_assets.compiler.config_tables import select_rows
 from nexus_assets.compiler.model import Model
 from nexus_assets.compiler.plan import Plan
 from nexus_assets.config.project import Project
-from nexus_assets.config.sources import Table
-from nexus_assets.sources.feeds import Feed, Input, matching_files
+from nexus_assets.sources.feeds import Feed, Input
+from nexus_assets.sources.places.entry import Entry
 
 _TABLE_TYPES = {
     "dimension_type_0_table": "catalog.constraint_entity_type",
@@ -60,21 +60,22 @@ def _table_artifacts(models: Iterable[Model]) -> list[Artifact]:
 
 def _source_artifacts(project: Project, inputs: Iterable[Input]) -> Iterator[Artifact]:
     """A file that several feeds of one source read is listed once."""
-    feeds: dict[tuple[str, str], list[Feed]] = defaultdict(list)
+    readers: dict[tuple[str, str], list[Input]] = defaultdict(list)
+    raw: dict[tuple[str, str], Entry] = {}
     for each in inputs:
-        feeds[each.feed.source.name, each.path].append(each.feed)
-    for source in project.settings.sources:
-        for path in matching_files(project.root, source.raw_patterns, source.name):
-            if (source.name, path) not in feeds:
-                read_by = f"Read by the SQL or dbt tables of {source.name}."
-                yield Artifact(path, read_by, "Holds raw rows.", _file_type(project.root, path), source.name)
-    for (name, path), readers in feeds.items():
-        is_query = isinstance(table := readers[0].config, Table) and not table.files
+        readers[each.feed.source.name, each.path].append(each)
+        raw |= {(each.feed.source.name, entry.path): entry for entry in each.entries}
+    for (name, path), entry in raw.items():
+        if (name, path) not in readers:
+            read_by = f"Read by the SQL or dbt tables of {name}."
+            yield Artifact(path, read_by, "Holds raw rows.", _entry_type(project.root, entry), name)
+    for (name, path), (first, *others) in readers.items():
+        feeds = [each.feed for each in (first, *others)]
         yield Artifact(
             path,
-            f"Read by {', '.join(feed.name for feed in readers)}.",
-            f"Holds {'; '.join(dict.fromkeys(part for feed in readers for part in _contents(feed)))}.",
-            "staging_table" if is_query else _file_type(project.root, path, readers[0]),
+            f"Read by {', '.join(feed.name for feed in feeds)}.",
+            f"Holds {'; '.join(dict.fromkeys(part for feed in feeds for part in _contents(feed)))}.",
+            _entry_type(project.root, first.entry, first.feed) if first.entry else "staging_table",
             name,
         )
 
@@ -88,11 +89,14 @@ def _table_type(model: Model) -> str:
     return {"source": "staging_table", "core": "normalised_table"}.get(model.layer, "denormalised_table")
 
 
-def _file_type(root: Path, path: str, feed: Feed | None = None) -> str:
+def _entry_type(root: Path, entry: Entry, feed: Feed | None = None) -> str:
     from nexus_assets.sources.formats.batches import File
-    from nexus_assets.sources.formats.files import format_of
+    from nexus_assets.sources.formats.files import format_by_name, format_of
 
-    name = format_of(File(0, path, root / path))
+    if entry.kind in ("database", "delta"):
+        return "normalised_table"
+    file = File(0, entry.path, root / entry.path)
+    name = format_of(file) if entry.kind == "file" else format_by_name(file) or "delimited"
     if name != "json" and feed and not feed.config and feed.source.connector:
         return _CONNECTORS[feed.source.connector][0]
     return f"{name}_file"

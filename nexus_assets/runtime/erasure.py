@@ -13,7 +13,7 @@ from nexus_assets.identity.overrides import Identifier, remove_overrides
 from nexus_assets.identity.suppressions import Suppressions, new_suppressions, read_suppressions, write_suppressions
 from nexus_assets.quoting import literal
 from nexus_assets.runtime.loading import load_graph
-from nexus_assets.sources.feeds import list_inputs, matching_files
+from nexus_assets.sources.feeds import list_inputs
 
 Subject = tuple[str | None, int | None]
 """An entity id or an identifier's key, or both."""
@@ -100,6 +100,5 @@ def _files(db: DuckDBPyConnection, project: Project) -> tuple[str, ...]:
         )""").fetchall()
     inputs, files = {(each.feed.name, each.path): each for each in list_inputs(project)}, set()
     for each in (inputs[key] for key in holding if key in inputs):
-        raw = [] if each.feed.patterns else each.feed.source.raw_patterns
-        files.update(matching_files(project.root, raw, each.feed.name) or [each.path])
+        files.update([entry.path for entry in each.entries] or [each.path])
     return tuple(sorted(files))

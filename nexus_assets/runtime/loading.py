@@ -9,6 +9,7 @@ from nexus_assets.compiler.graph import compile_graph
 from nexus_assets.compiler.model import Graph
 from nexus_assets.compiler.user_models.folder import model_files, read_model
 from nexus_assets.compiler.user_models.freshness import outside_files
+from nexus_assets.compiler.user_models.sql_models import source_sql_needs
 from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError
 from nexus_assets.runtime.dbt.workspace import last_manifest, open_workspace
@@ -25,6 +26,8 @@ def watched_model_files(project: Project) -> list[Path]:
     for path in paths:
         with suppress(NexusError):
             patterns |= read_model(project, path).needs.files
+    for table in (table for source in project.settings.sources for table in source.tables.values()):
+        patterns |= source_sql_needs(project.root, table.sql).files if table.sql else set()
     with suppress(NexusError, OSError):
         if files := dbt_files(project):
             paths += files.paths()

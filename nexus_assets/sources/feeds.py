@@ -1,18 +1,28 @@
-"""List what a project's sources would read, without opening any data file."""
+"""List what a project's sources would read, each with its version."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import abc
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 
+from duckdb import DuckDBPyConnection
+
+from nexus_assets.config.databases import Location
 from nexus_assets.config.project import Project
 from nexus_assets.config.settings import Settings
 from nexus_assets.config.sources import Mapping, Source, SourceTable, Table
 from nexus_assets.errors import NexusError, suggestion
-from nexus_assets.fingerprints import file_state, fingerprint
+from nexus_assets.fingerprints import fingerprint
 from nexus_assets.sources.as_of import file_time
+from nexus_assets.sources.formats.batches import File
+from nexus_assets.sources.places import fetch, find, is_on_disk
 from nexus_assets.sources.places.disk import find_files
+from nexus_assets.sources.places.entry import Entry
+
+Finder = Callable[[Location], list[Entry]]
 
 
 @dataclass(frozen=True)
@@ -30,49 +40,79 @@ class Feed:
         return self.source.tables[self.table] if self.table else self.mapping
 
     @property
-    def patterns(self) -> tuple[str, ...]:
-        """The globs of the files that are its inputs."""
-        return (self.config or self.source).files
+    def sql(self) -> str | None:
+        """The file that holds its SELECT, if it is a SQL table."""
+        return self.source.tables[self.table].sql if self.table else None
+
+    @property
+    def locations(self) -> tuple[Location, ...]:
+        """Where its inputs are. A SQL or dbt table has none of its own."""
+        return self.config.locations if self.config else self.source.files
 
 
 @dataclass(frozen=True)
 class Input:
-    """The unit that is read, replaced and removed whole: one file of a feed, or a SQL or dbt table."""
+    """The unit that is read, replaced and removed whole: one file or table of a feed, or a SQL or dbt table."""
 
     feed: Feed
     path: str
-    """Relative to the project; for a dbt table, the model's name."""
+    """As in `Entry`; for a dbt table, the model's name."""
     fingerprint: str | None
     """Changes whenever reading it again could give other rows. None: it must always be read."""
     snapshot_at: datetime | None = None
     """When the export was taken, if its mapping says `snapshot: true`."""
     size: int = 0
     """The bytes of the files behind it."""
+    entry: Entry | None = None
+    """None for a SQL or dbt table."""
+    raw: dict[str, list[Entry]] = field(default_factory=dict, compare=False)
+    """What a SQL or dbt table reads, by alias."""
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The files and tables that hold its rows."""
+        return [self.entry] if self.entry else [entry for entries in self.raw.values() for entry in entries]
 
 
 def list_inputs(project: Project) -> list[Input]:
     """Every input of every source, in the order of the config and then of the paths."""
-    return [each for feed in _feeds(project.settings) for each in _inputs(project, feed)]
+    finder = cache(partial(find, project))
+    return [each for feed in _feeds(project.settings) for each in _inputs(project, feed, finder)]
+
+
+def open_inputs(db: DuckDBPyConnection, project: Project, inputs: abc.Mapping[int, Input]) -> list[File]:
+    """Inputs, by their keys, as files on disk."""
+    return [
+        fetch(db, project, key, each.entry) if each.entry else File(key, each.path, project.root / each.path)
+        for key, each in inputs.items()
+    ]
 
 
 def watched_files(project: Project) -> list[Path]:
-    """Every data and SQL file that the sources read now."""
-    patterns = [pattern for feed in _feeds(project.settings) for pattern in feed.patterns]
-    for source in project.settings.sources:
-        patterns += [table.sql for table in source.tables.values() if table.sql]
-        patterns += source.raw_patterns
+    """Every data and SQL file on disk that the sources read now."""
+    sources = project.settings.sources
+    patterns = [str(each) for source in sources for each in source.locations if is_on_disk(each)]
+    patterns += [table.sql for source in sources for table in source.tables.values() if table.sql]
     return sorted({project.root / path for pattern in patterns for path in find_files(project.root, pattern)})
 
 
-def matching_files(root: Path, patterns: Iterable[str], place: str) -> list[str]:
-    """The sorted paths that some globs match. Each glob must match something."""
-    paths: set[str] = set()
-    for pattern in patterns:
-        if not (found := find_files(root, pattern)):
-            nearby = find_files(root, str(Path(pattern).parent / "*"))
+def remote_locations(settings: Settings) -> list[Location]:
+    """What the sources read from databases and object stores."""
+    return list(dict.fromkeys(each for source in settings.sources for each in source.locations if not is_on_disk(each)))
+
+
+def matching_entries(
+    project: Project, locations: Iterable[Location], place: str, finder: Finder | None = None
+) -> list[Entry]:
+    """The files and tables at some locations, in the order of their paths. Each glob must match something."""
+    entries: dict[str, Entry] = {}
+    for location in locations:
+        if not (found := finder(location) if finder else find(project, location)):
+            pattern = str(location)
+            nearby = find_files(project.root, str(Path(pattern).parent / "*")) if is_on_disk(pattern) else []
             raise NexusError(f"no file matches {pattern}.{suggestion(pattern, nearby)}", place=place)
-        paths.update(found)
-    return sorted(paths, key=path_order)
+        entries |= {entry.path: entry for entry in found}
+    return [entries[path] for path in sorted(entries, key=path_order)]
 
 
 def path_order(path: str) -> tuple[list[str | int], str]:
@@ -109,27 +149,27 @@ def _feeds(settings: Settings) -> Iterator[Feed]:
             yield Feed(f"{source.name}.{source.connector}", source)
 
 
-def _inputs(project: Project, feed: Feed) -> Iterator[Input]:
+def _inputs(project: Project, feed: Feed, finder: Finder) -> Iterator[Input]:
     settings = _settings_fingerprint(project.settings, feed)
-    if isinstance(table := feed.config, Table) and not table.files:
-        paths = matching_files(project.root, feed.source.raw_patterns, feed.name)
-        raw = [(path, file_state(project.root / path)) for path in paths]
-        size = sum(state[0] for _, state in raw)
+    if isinstance(table := feed.config, Table) and not table.locations:
+        aliases = feed.source.raw_locations.items()
+        raw = {alias: matching_entries(project, locations, feed.name, finder) for alias, locations in aliases}
+        size = sum(entry.size for entries in raw.values() for entry in entries)
         if table.sql:
             text = _sql_bytes(project.root, table.sql, feed)
-            yield Input(feed, table.sql, fingerprint(settings, feed.source.raw, raw, text), size=size)
+            yield Input(feed, table.sql, fingerprint(settings, raw, text), size=size, raw=raw)
         elif table.dbt:
-            yield Input(feed, table.dbt, fingerprint(settings, raw) if raw else None, size=size)
+            yield Input(feed, table.dbt, fingerprint(settings, raw) if raw else None, size=size, raw=raw)
         return
-    paths = matching_files(project.root, feed.patterns, feed.name)
-    for path in paths:
+    entries = matching_entries(project, feed.locations, feed.name, finder)
+    for entry in entries:
         taken_at = None
         if feed.mapping and feed.mapping.snapshot:
-            taken_at = file_time(feed.mapping, path, feed.source.timezone)
-            if taken_at is None and len(paths) > 1:
-                raise NexusError(f"cannot tell when this snapshot was taken. Set as_of in {feed.name}.", place=path)
-        state = file_state(project.root / path)
-        yield Input(feed, path, fingerprint(settings, path, state), taken_at, size=state[0])
+            taken_at = file_time(feed.mapping, entry.path, feed.source.timezone)
+            if taken_at is None and len(entries) > 1:
+                cause = f"cannot tell when this snapshot was taken. Set as_of in {feed.name}."
+                raise NexusError(cause, place=entry.path)
+        yield Input(feed, entry.path, fingerprint(settings, entry), taken_at, entry.size, entry)
 
 
 def _settings_fingerprint(settings: Settings, feed: Feed) -> str:

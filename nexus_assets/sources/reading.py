@@ -9,8 +9,8 @@ from nexus_assets.config.project import Project
 from nexus_assets.config.sources import Source, SourceTable
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
-from nexus_assets.sources.feeds import Input
-from nexus_assets.sources.formats.batches import Batch, FileOptions, files_at
+from nexus_assets.sources.feeds import Input, open_inputs
+from nexus_assets.sources.formats.batches import Batch, FileOptions
 from nexus_assets.sources.formats.files import cause_of, open_files
 from nexus_assets.sources.formats.queries import open_dbt, open_sql
 from nexus_assets.sources.mapping.conversion import Converter
@@ -25,14 +25,15 @@ def read_feed(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Inp
 
     The SELECTs may read tables named `scratch.read_*`, which the caller drops when it has done with them.
     """
-    feed = next(iter(inputs.values())).feed
-    files = files_at(project.root, {key: each.path for key, each in inputs.items()})
+    first = next(iter(inputs.values()))
+    feed = first.feed
+    files = open_inputs(db, project, inputs)
     converter = Converter(db, feed.source, {file.key: file for file in files})
     _check_date_formats(db, feed.source)
     if feed.table:
         if not is_wanted(feed.source, feed.table):
             return {}
-        selects = read_table(converter, feed.table, _open_table(converter, project, feed.table))
+        selects = read_table(converter, feed.table, _open_table(converter, project, feed.table, first))
     elif feed.mapping:
         selects = read_mapping(converter, project, feed, feed.mapping)
     else:
@@ -52,11 +53,11 @@ def _check_date_formats(db: DuckDBPyConnection, source: Source) -> None:
             raise NexusError(f"date_format: {cause_of(error)}", place=f"source {source.name!r}") from None
 
 
-def _open_table(converter: Converter, project: Project, name: SourceTable) -> list[Batch]:
+def _open_table(converter: Converter, project: Project, name: SourceTable, first: Input) -> list[Batch]:
     db, source, files = converter.db, converter.source, list(converter.files.values())
     table = source.tables[name]
     if table.sql:
-        return [open_sql(db, project, source, files[0])]
+        return [open_sql(db, project, first, files[0])]
     if table.dbt:
         return [open_dbt(db, files[0])]
     options = FileOptions(REQUIRED[name], tuple(table_columns(name)), table.sheet, table.root, source.encoding)

@@ -1,6 +1,7 @@
 """Working tables and files, which the reader of a feed drops afterwards."""
 
 import re
+import shutil
 from collections.abc import Container
 from pathlib import Path
 from uuid import uuid4
@@ -24,6 +25,14 @@ def new_file(db: DuckDBPyConnection) -> Path:
     return path
 
 
+def fetched_file(db: DuckDBPyConnection, version: str, name: str) -> Path:
+    """The path for a copy of something that is not on disk. Every feed that reads that version shares the copy."""
+    folder = _spill_folder(db) / f"fetched_{version}"
+    folder.parent.mkdir(mode=0o700, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder / name
+
+
 def _spill_folder(db: DuckDBPyConnection) -> Path:
     return Path(db.execute("select current_setting('temp_directory')").fetchall()[0][0])
 
@@ -33,8 +42,12 @@ def tables_in(select: str) -> list[str]:
     return re.findall(r"read_[0-9a-f]{32}", select)
 
 
-def drop_tables(db: DuckDBPyConnection, keep: Container[str] = ()) -> None:
-    """Frees what `new_table` and `new_file` made."""
+def drop_tables(db: DuckDBPyConnection, keep: Container[str] | None = None) -> None:
+    """Frees the working tables and files. Between feeds, `keep` names those still read, and fetched copies stay."""
+    if keep is None:
+        keep = ()
+        for folder in _spill_folder(db).glob("fetched_*"):
+            shutil.rmtree(folder)
     made = "select table_name from duckdb_tables() where database_name = 'scratch' and starts_with(table_name, 'read_')"
     for (name,) in db.execute(made).fetchall():
         if name not in keep:

@@ -55,8 +55,8 @@ def _kind(field):
     if "$ref" in field:
         name = field["$ref"].rpartition("/")[2]
         return f"[{name}](#{name.lower()})"
-    if "anyOf" in field:
-        kinds = [_kind(each) for each in field["anyOf"] if each.get("type") != "null"]
+    if choices := field.get("anyOf") or field.get("oneOf"):
+        kinds = [_kind(each) for each in choices if each.get("type") != "null"]
         return " or ".join(
             dict.fromkeys(kind for kind in kinds if not any(f"list of {kind}" == other for other in kinds))
         )

@@ -3,7 +3,9 @@ from datetime import datetime
 
 import pytest
 
+from nexus_assets.config.project import load_project
 from nexus_assets.errors import NexusError
+from nexus_assets.runtime.loading import watched_model_files
 from nexus_assets.sources.feeds import composite_types, list_inputs, watched_files
 
 SNAPSHOTS = "mappings: [{files: '**/*.csv', snapshot: true, event: {name: seen}, as_of: %s}]"
@@ -129,3 +131,13 @@ def test_composite_types_go_by_their_new_names(folder):
         f"{{identifier_types: {{pair: couple}}, mappings: [{{files: a, entities: {entities}}}]}}"
     )
     assert composite_types(project.settings) == {"couple"}
+
+
+def test_source_sql_is_read_again_when_a_file_that_raw_does_not_list_changes(project):
+    project.write("events.sql", "select 1 as event_id, '2025-01-01' as occurred_at, name as event_name from 'a.csv'")
+    project.write("a.csv", "name\nfirst\n").configure(
+        sources=[{"name": "s", "tables": {"events": {"sql": "events.sql"}}}]
+    )
+    assert project.root / "a.csv" in watched_model_files(load_project(project.build().root))
+    assert project.write("a.csv", "name\nsecond\n").build().value("select event_name from events") == "second"
+    assert not project.build().outcome.steps

@@ -222,3 +222,16 @@ def test_all_columns_can_be_read_as_text(folder):
         (1, "1", "x", "y", None, [None]),
         (2, "2", None, None, "Oslo", ["Rex"]),
     ]
+
+
+def test_any_is_the_first_of_its_columns_that_a_file_has(folder):
+    folder.write("people1.csv", "Mail,Email,Name\nold@x.org,a@x.org,Ann\nold@x.org,,Nobody\n")
+    folder.write("people2.csv", "Mail,Full Name\nb@x.org,Bo\n")
+    folder.write("people3.jsonl", '{"mail": ["c@x.org", "d@x.org"]}\n{"email": "e@x.org", "name": "Eve"}')
+    source = """mappings: [{files: people*, entities: {contact: {
+        type: person, identifiers: {email: {any: [Email, Mail]}}, traits: {name: {any: [Name, Full Name]}}}}}]"""
+    assert folder.read(source).records() == [["a@x.org"], ["b@x.org"], ["c@x.org", "d@x.org"], ["e@x.org"]]
+    assert folder.rows("entity_traits", "trait_value") == ["Ann", "Bo", "Eve"]
+    folder.write("people2.csv", "Address,Name\nb@x.org,Bo\n")
+    with pytest.raises(NexusError, match=r"people2\.csv: no column 'Email'"):
+        folder.read(source)

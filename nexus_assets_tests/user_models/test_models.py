@@ -144,8 +144,12 @@ print(sorted(sys.modules.keys() & {{"pandas", "sqlglot", "dbt", "dagster"}}))"""
             {"states": ["a"]},
             "a reads entity_states, which reads states, which reads a",
         ),
-        ({"a.sql": "with entities as (from entities) from entities"}, {}, "a.sql: reads entities, but"),
-        ({"a.py": "def a(nexus_entities): ..."}, {}, "a.py: reads nexus_entities, but"),
+        ({"a.sql": "with entities as (from entities) from entities"}, {"states": ["a"]}, "a.sql: reads entities, but"),
+        (
+            {"a.py": "def a(nexus_entities): ...", "b.sql": "from a"},
+            {"computed_traits": ["b"]},
+            "a.py: reads nexus_entities, but",
+        ),
         ({"a.sql": "select (select 1 from evnts)"}, {}, "'evnts'. Did you mean 'events'"),
         ({"a.sql": "from query_table('entities')"}, {}, "hides which tables"),
         ({"Events.sql": "select 1"}, {}, "Events.sql: its name is taken by one of the result tables"),
@@ -205,3 +209,12 @@ def test_an_error_in_a_select_names_its_line_and_shows_no_generated_sql(copy, te
     with pytest.raises(NexusError, match=rf"^models/extra\.sql, {message}") as failure:
         copy.write("models/extra.sql", text).build()
     assert "select * from (" not in str(failure.value)
+
+
+def test_an_audience_reads_entities_and_follows_them(project):
+    project.write("models/in_oslo.sql", "select entity_id, name from entities where city = 'Oslo'")
+    project.write("models/sizes.py", "def sizes(in_oslo, entities):\n    return in_oslo.assign(of=len(entities))\n")
+    project.put(trait("email:a@x.org", "city", "Oslo"), trait("email:a@x.org", "name", "Ann"))
+    assert project.build().rows('select name, "of" from sizes') == [("Ann", 1)]
+    project.put(trait("email:b@x.org", "city", "Oslo"), trait("email:b@x.org", "name", "Bo"), file="2")
+    assert project.build().rows('select name, "of" from sizes order by 1') == [("Ann", 2), ("Bo", 2)]

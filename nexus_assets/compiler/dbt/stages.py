@@ -9,10 +9,12 @@ from nexus_assets.compiler.dbt.nodes import Node
 from nexus_assets.compiler.model import READ_STEP, Model
 from nexus_assets.compiler.ordering import in_order, inputs_of, upstream
 from nexus_assets.compiler.user_models.freshness import Needs
+from nexus_assets.config.databases import Location
 from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.fingerprints import fingerprint
-from nexus_assets.sources.feeds import matching_files
+from nexus_assets.sources.places import is_on_disk
+from nexus_assets.sources.places.disk import find_files
 
 TEST_RESULTS = "work.dbt_tests"
 
@@ -102,9 +104,11 @@ def with_stages(
     return graph | {model.name: model for model in extras}
 
 
-def _source_models(project: Project, nodes: Mapping[str, Node], unresolved: Collection[str]) -> dict[str, set[str]]:
+def _source_models(
+    project: Project, nodes: Mapping[str, Node], unresolved: Collection[str]
+) -> dict[str, set[Location]]:
     """The models that are sources' tables, each with the `raw` globs that tell when it is stale."""
-    raw: dict[str, set[str]] = defaultdict(set)
+    raw: dict[str, set[Location]] = defaultdict(set)
     for source in project.settings.sources:
         for name in (table.dbt for table in source.tables.values() if table.dbt):
             if name not in nodes:
@@ -115,18 +119,20 @@ def _source_models(project: Project, nodes: Mapping[str, Node], unresolved: Coll
                     f"{nodes[name].file}: is a table of the source {source.name}, so neither it nor the models "
                     "before it can read a table that Nexus builds."
                 )
-            raw[name].update(source.raw_patterns)
+            raw[name].update(*source.raw_locations.values())
     return dict(raw)
 
 
 def _versions(
-    project: Project, nodes: Collection[Node], raw: Mapping[str, set[str]], graph: Mapping[str, Model]
+    project: Project, nodes: Collection[Node], raw: Mapping[str, set[Location]], graph: Mapping[str, Model]
 ) -> dict[str, str]:
     """Each node's version takes in its parents', so the source tables below a changed model are read again."""
     vouched: dict[str, list[str]] = defaultdict(list)
-    for name, patterns in raw.items():
-        matched = matching_files(project.root, sorted(patterns), f"nexus.yaml: raw of {name}")
-        state = Needs(files=frozenset(matched), is_opaque=not patterns).version(project.root)
+    for name, locations in raw.items():
+        # Loading the graph must not call on a server, so a model over a database or a store runs in every build.
+        is_opaque = not (locations and all(map(is_on_disk, locations)))
+        matched = (path for each in locations if is_on_disk(each) for path in find_files(project.root, str(each)))
+        state = Needs(files=frozenset(matched), is_opaque=is_opaque).version(project.root)
         for each in upstream([name], graph):
             vouched[each].append(state)
     versions: dict[str, str] = {}

@@ -46,9 +46,7 @@ def with_user_models(project: Project, packaged: Graph, dbt_manifest: Json | Non
     written = sorted({(trait_name(name),) for text in texts for name in _STATE_NAME.findall(text)})
     graph["work.written_state_names"] = constant_model("work.written_state_names", "state_name", written)
 
-    # dbt models that nothing else needs may come after entities.
-    needed = [*(model.name for model in in_folder), "work.state_rows", "work.computed_rows"] if own else []
-    early = upstream(needed, graph)
+    early = upstream(["work.state_rows", "work.computed_rows"] if own else [], graph)
     refusals.refuse_reading_entities([model for model in own if model.name in early])
     in_order({name: inputs_of(name, graph) for name in upstream(names, graph)}, graph)
     return with_stages(project, files, nodes, graph) if files else graph

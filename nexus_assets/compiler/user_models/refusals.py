@@ -27,7 +27,7 @@ def refuse_unknown_tables(models: Iterable[Model], graph: Mapping[str, Model]) -
     for model in models:
         for table in sorted(model.inputs - readable):
             raise NexusError(
-                f"{model.file}: reads a table that is neither a model nor a result table before entities, "
+                f"{model.file}: reads a table that is neither a model nor a result table, "
                 f"{table!r}.{suggestion(table, readable)}"
             )
 
@@ -36,7 +36,7 @@ def refuse_reading_entities(models: Iterable[Model]) -> None:
     for model in models:
         for name in sorted(model.inputs & {"entities", "nexus_entities"}):
             raise NexusError(
-                f"reads {name}, but entities is built last, from the computed traits. "
+                f"reads {name}, but entities is built from the states and computed traits, which need this model. "
                 "Read resolved_entity_traits, resolved_entity_identifiers or entity_states instead.",
                 place=model.file,
             )

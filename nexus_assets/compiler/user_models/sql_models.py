@@ -1,10 +1,12 @@
 """What a project's own SQL model reads."""
 
 import re
+from pathlib import Path
 
 from nexus_assets.compiler.syntax import Node, arguments, line_at, nodes, syntax_tree, table_name
 from nexus_assets.compiler.user_models.freshness import Needs
 from nexus_assets.errors import NexusError
+from nexus_assets.sources.formats.batches import File
 from nexus_assets.sources.mapping.expressions import without_semicolon
 
 _FILE_NAME = re.compile(r".*\.(csv|tsv|json|jsonl|ndjson|parquet)(\.gz|\.zst)?", re.IGNORECASE)
@@ -38,6 +40,14 @@ def parse_select(text: str, place: str) -> tuple[str, Needs]:
             calls.add(node["column_names"][0].lower())
     needs = Needs(frozenset(tables), frozenset(files), frozenset(calls), is_opaque)
     return f"select * from ({without_semicolon(text)}\n) as model", needs
+
+
+def source_sql_needs(root: Path, path: str) -> Needs:
+    """What a source's SQL file reads besides its `raw` aliases. If that cannot be told, it is read in every build."""
+    try:
+        return parse_select(File(0, path, root / path).text(None), path)[1]
+    except NexusError:
+        return Needs(is_opaque=True)
 
 
 def _one_select(text: str, place: str) -> Node:

@@ -33,7 +33,7 @@ def share_out(project: Project, inputs: Mapping[int, Input]) -> list[dict[int, I
     shares: dict[str, list[dict[int, Input]]] = defaultdict(list)
     room: dict[str, int] = defaultdict(int)
     for key, each in inputs.items():
-        feed, size = each.feed.name, (project.root / each.path).stat().st_size
+        feed, size = each.feed.name, each.size
         if size >= room[feed]:
             shares[feed].append({})
             room[feed] = _BYTES_PER_TASK

@@ -8,14 +8,13 @@ from nexus_assets.config.project import Project
 from nexus_assets.sources.connectors.conversations import conversation_rows, stage_conversations
 from nexus_assets.sources.connectors.gmail import read_messages
 from nexus_assets.sources.connectors.segment import read_calls
-from nexus_assets.sources.feeds import Input
-from nexus_assets.sources.formats.batches import files_at
+from nexus_assets.sources.feeds import Input, open_inputs
 
 
 def read_connector(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Input]) -> dict[str, str]:
     """Parse files of one source's connector into `scratch`, and give a SELECT for each shape they fill."""
     source = next(iter(inputs.values())).feed.source
-    files = files_at(project.root, {key: each.path for key, each in inputs.items()})
+    files = open_inputs(db, project, inputs)
     if source.connector == "segment":
         return read_calls(db, source, files)
     if source.connector == "gmail":

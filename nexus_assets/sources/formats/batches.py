@@ -37,6 +37,8 @@ class File:
     name: str
     """How messages name it."""
     path: Path
+    is_table: bool = False
+    """It is a Parquet copy of a database's or a lake's table."""
 
     @property
     def suffix(self) -> str:

@@ -38,6 +38,11 @@ def open_documents(db: DuckDBPyConnection, files: Sequence[File], options: FileO
     table = _load(db, files, options)
     if options.root:
         table = _rows_under(db, table, files, options.root)
+    return [documents_batch(db, table, files, options)]
+
+
+def documents_batch(db: DuckDBPyConnection, table: str, files: Sequence[File], options: FileOptions) -> Batch:
+    """A batch over a relation that has the columns `file_key` and `json`."""
     structures = db.execute(f"select json_structure(json), min(file_key) from {table} group by all").fetchall()
     paths: dict[str, dict[str, bool]] = defaultdict(dict)
     for text, key in sorted(structures):
@@ -57,7 +62,7 @@ def open_documents(db: DuckDBPyConnection, files: Sequence[File], options: FileO
     fields = {path: f"fields[{number}]" for number, path in enumerate(plain, 1)}
     relation = f"(select *, json_extract_string(json, [{literals(plain)}]) as fields from {table})"
     columns = tuple(_column(name, found, fields) for name, found in paths.items())
-    return [Batch(tuple(files), relation, "file_key", columns, is_sparse=True, is_empty=not structures)]
+    return Batch(tuple(files), relation, "file_key", columns, is_sparse=True, is_empty=not structures)
 
 
 def _name(files: Sequence[File], key: int) -> str:

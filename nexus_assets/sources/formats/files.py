@@ -13,6 +13,7 @@ from nexus_assets.quoting import quote
 from nexus_assets.sources.formats.batches import Batch, Column, File, FileOptions, files_at
 from nexus_assets.sources.formats.delimited import open_delimited
 from nexus_assets.sources.formats.documents import open_documents
+from nexus_assets.sources.formats.json_columns import with_json_fields
 from nexus_assets.sources.formats.parquet import open_parquet
 from nexus_assets.sources.formats.workbooks import open_workbooks
 from nexus_assets.sources.mapping.values import text_sql
@@ -59,12 +60,18 @@ def format_of(file: File) -> str:
     return next((_SIGNATURES[each] for each in _SIGNATURES if start.startswith(each)), "delimited")
 
 
+def format_by_name(file: File) -> str | None:
+    """The format of a file that is not at hand, if its extension tells."""
+    return _SUFFIXES.get(file.suffix)
+
+
 def open_files(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> list[Batch]:
     """The files as relations, in batches that share their columns."""
     by_format: dict[str, list[File]] = defaultdict(list)
     for file in files:
         by_format[format_of(file)].append(file)
-    return [batch for name, alike in by_format.items() for batch in _READERS[name](db, alike, options)]
+    batches = [batch for name, alike in by_format.items() for batch in _READERS[name](db, alike, options)]
+    return [with_json_fields(db, batch, options) if batch.files[0].is_table else batch for batch in batches]
 
 
 def stage(db: DuckDBPyConnection, batches: Sequence[Batch], select: Callable[[Batch], str]) -> Staged:
@@ -88,7 +95,11 @@ def read_text(
     db: DuckDBPyConnection, root: Path, paths: Mapping[int, str], options: FileOptions | None = None
 ) -> TextTable:
     """Every column of some files, whose paths are given by key and relative to `root`."""
-    batches = open_files(db, files_at(root, paths), options or FileOptions())
+    return stage_text(db, open_files(db, files_at(root, paths), options or FileOptions()))
+
+
+def stage_text(db: DuckDBPyConnection, batches: Sequence[Batch]) -> TextTable:
+    """Every column of some batches."""
     names: dict[str, str] = {}
     lists: set[str] = set()
     for batch in batches:

@@ -1,19 +1,21 @@
 """Open the source tables that a SQL file or a dbt model gives."""
 
 import re
+from collections.abc import Sequence
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.config.project import Project
-from nexus_assets.config.sources import Source
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literals, quote
-from nexus_assets.sources.feeds import matching_files
-from nexus_assets.sources.formats.batches import Batch, File, FileOptions, files_at
-from nexus_assets.sources.formats.files import cause_of, format_of, read_text
+from nexus_assets.sources.feeds import Input
+from nexus_assets.sources.formats.batches import Batch, File, FileOptions
+from nexus_assets.sources.formats.files import cause_of, format_of, open_files, stage_text
 from nexus_assets.sources.formats.parquet import open_parquet, typed_batch
 from nexus_assets.sources.mapping.expressions import without_semicolon
+from nexus_assets.sources.places import fetch
+from nexus_assets.sources.places.entry import Entry
 from nexus_assets.sources.scratch import new_table
 
 _PREFIX = "case kind when 'event' then 'evt' else id_prefix(kind) end"
@@ -24,14 +26,14 @@ CREATE_NEXUS_ID = f"""
     (kind, parts) as {_PREFIX} || '_' || md5(cast(parts as varchar))"""
 
 
-def open_sql(db: DuckDBPyConnection, project: Project, source: Source, file: File) -> Batch:
+def open_sql(db: DuckDBPyConnection, project: Project, table_input: Input, file: File) -> Batch:
     """Runs the file's SELECT, once, over the source's `raw` aliases."""
     text = file.text(None)
     try:
         select = _only_select(db, file, text)
         aliases = ", ".join(
-            f"{quote(alias)} as not materialized ({_raw(db, project, source, alias)})"
-            for alias in source.raw
+            f"{quote(alias)} as not materialized ({_raw(db, project, entries, table_input.feed.source.encoding)})"
+            for alias, entries in table_input.raw.items()
             if re.search(rf"(?<!\w){re.escape(alias)}(?!\w)", select, re.IGNORECASE)
         )
         db.execute(CREATE_NEXUS_ID)
@@ -55,11 +57,10 @@ def _only_select(db: DuckDBPyConnection, file: File, text: str) -> str:
     return without_semicolon(text)
 
 
-def _raw(db: DuckDBPyConnection, project: Project, source: Source, alias: str) -> str:
+def _raw(db: DuckDBPyConnection, project: Project, entries: Sequence[Entry], encoding: str | None) -> str:
     """Parquet keeps its types; other formats are text."""
-    names = matching_files(project.root, source.raw[alias], f"{source.name}.raw.{alias}")
-    paths, options = dict(enumerate(names)), FileOptions(encoding=source.encoding)
-    files = files_at(project.root, paths)
+    files = [fetch(db, project, key, entry) for key, entry in enumerate(entries)]
+    options = FileOptions(encoding=encoding)
 
     def file_name(key: str) -> str:
         return f"[{literals(file.path.name for file in files)}][{key} + 1] as _file"
@@ -67,5 +68,5 @@ def _raw(db: DuckDBPyConnection, project: Project, source: Source, alias: str) -
     if all(format_of(file) == "parquet" for file in files):
         batches = open_parquet(db, files, options)
         return " union all by name ".join(f"select *, {file_name(each.key)} from {each.relation}" for each in batches)
-    text = read_text(db, project.root, paths, options)
+    text = stage_text(db, open_files(db, files, options))
     return f"select * exclude (_input_key), {file_name('_input_key')} from {text.table}"

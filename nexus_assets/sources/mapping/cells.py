@@ -11,11 +11,12 @@ from nexus_assets.config.project import Project
 from nexus_assets.config.sources import Mapping
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
-from nexus_assets.sources.feeds import Feed, matching_files
-from nexus_assets.sources.formats.batches import Batch, File, FileOptions, by_file_sql, files_at
+from nexus_assets.sources.feeds import Feed, matching_entries
+from nexus_assets.sources.formats.batches import Batch, File, FileOptions, by_file_sql
 from nexus_assets.sources.formats.files import Staged, open_files, stage
 from nexus_assets.sources.mapping.expressions import Expression, parse_expression
 from nexus_assets.sources.mapping.values import SPACES, text_sql
+from nexus_assets.sources.places import fetch
 
 FILE_NAME = "_file"
 
@@ -38,7 +39,7 @@ class Cells:
 
 def label(cell: Cell) -> str:
     """How messages and rejections name a cell."""
-    return cell.column or cell.sql or cell.value or ", ".join(cell.each or map(label, cell.all))
+    return cell.column or cell.sql or cell.value or ", ".join(cell.columns or map(label, cell.all))
 
 
 def stage_cells(db: DuckDBPyConnection, project: Project, feed: Feed, mapping: Mapping, files: Sequence[File]) -> Cells:
@@ -47,14 +48,14 @@ def stage_cells(db: DuckDBPyConnection, project: Project, feed: Feed, mapping: M
     every = list(dict.fromkeys([*plural, *single]))
     written = filter(None, [mapping.where, *(cell.sql for cell in every)])
     expressions = {text: parse_expression(db, text, feed.name) for text in written}
-    names = [name for cell in every for name in (cell.each or filter(None, [cell.column]))]
+    names = [name for cell in every for name in cell.columns]
     names += [reference.name for each in expressions.values() for reference in each.references]
     expected = tuple(name for name in dict.fromkeys(names) if name != FILE_NAME)
     options = FileOptions(expected, sheet=mapping.sheet, root=mapping.root, encoding=feed.source.encoding)
     batches = open_files(db, files, options)
 
     def is_list(cell: Cell) -> bool:
-        found = (column for batch in batches for column in batch.find(cell.column or "") if cell.column)
+        found = (column for batch in batches for name in cell.columns for column in batch.find(name))
         return bool(cell.each or cell.split) or (cell in plural and any(column.is_list for column in found))
 
     lists = {cell: f"list_{number}" for number, cell in enumerate(every) if is_list(cell)}
@@ -91,10 +92,10 @@ def _other_cells(mapping: Mapping) -> Iterator[Cell]:
 
 def _is_in_any_file(db: DuckDBPyConnection, project: Project, feed: Feed, options: FileOptions, name: str) -> bool:
     """One JSON file may well lack an optional field. If all the feed's files do, it is misspelled."""
-    paths = dict(enumerate(matching_files(project.root, feed.patterns, feed.name)))
-    files, size = files_at(project.root, paths), 1
-    while files:
-        some, files, size = files[:size], files[size:], size * 4
+    entries, size = matching_entries(project, feed.locations, feed.name), 1
+    while entries:
+        some = [fetch(db, project, key, entry) for key, entry in enumerate(entries[:size])]
+        entries, size = entries[size:], size * 4
         if any(batch.find(name) and not batch.is_empty for batch in open_files(db, some, options)):
             return True
     return False
@@ -114,11 +115,15 @@ class _Reader:
             sql = self._sql(cell.sql)
             refusal = literal(f"{cell.sql} gives a list. Join it with array_to_string, and use split if need be.")
             return text_sql(f"if(ends_with(typeof({sql}), ']'), error({refusal}), cast({sql} as varchar))")
-        return self._column(cell.column) if cell.column else literal(cell.value)
+        columns = [self._column(name) for name in self._names(cell)]
+        return f"coalesce({', '.join(columns)})" if columns[1:] else columns[0] if columns else literal(cell.value)
 
     def values(self, cell: Cell) -> str:
         """A list in which empty values keep their places."""
-        lists = [each for name in cell.each or filter(None, [cell.column]) for each in self._lists(name, cell)]
+        lists = [each for name in self._names(cell) for each in self._lists(name, cell)]
+        if cell.any:
+            filled = (f"if(list_count({each}) > 0, {each}, null)" for each in lists)
+            lists = [f"coalesce({', '.join(filled)}, [])"]
         values = f"flatten([{', '.join(lists)}])" if lists else f"[{self.text(cell)}]"
         if cell.split:
             pieces = f"string_split(coalesce(whole, ''), {literal(cell.split)})"
@@ -134,6 +139,15 @@ class _Reader:
             select {", ".join(["input_key", *cells])}
             from (select {", ".join(inner)} from {self.batch.relation})
             where {" and ".join(conditions)}"""
+
+    def _names(self, cell: Cell) -> Sequence[str]:
+        """The columns to read. For `any` it is the first that the file has, or in JSON the first that the row has."""
+        if not cell.any:
+            return cell.columns
+        present = [name for name in cell.any if self.batch.find(name)]
+        if self.batch.is_sparse:
+            return present or [next(filter(self.is_known, cell.any), cell.any[0])]
+        return present[:1] or cell.any[:1]
 
     def _sql(self, text: str) -> str:
         def column(name: str) -> str:

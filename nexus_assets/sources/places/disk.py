@@ -1,39 +1,43 @@
 """Files on disk."""
 
 import glob
-import re
+import os
 from pathlib import Path
 
-# Hidden files, editors' locks and backups, unfinished downloads, and Spark's and Windows' bookkeeping.
-_NOT_DATA = re.compile(
-    r"(\.|~\$|#.*#$|_SUCCESS$|_(common_)?metadata$|thumbs\.db$|desktop\.ini$)"
-    r"|.*(~|\.(bak|crc|crdownload|download|lock|part|partial|swp|temp|tmp)|:Zone\.Identifier)$",
-    re.IGNORECASE,
-)
+from nexus_assets.fingerprints import file_state
+from nexus_assets.sources.places import delta
+from nexus_assets.sources.places.entry import NOT_DATA, Entry, any_case_suffix
+
 # A glob such as `*.csv` must not take in what a command has since written beside the data.
 _OWN_FILES = frozenset({"nexus.yaml", "nexus.schema.json", "nexus.duckdb", "overrides.csv", "suppressions.json"})
 
 
+def find(root: Path, pattern: str) -> list[Entry]:
+    """The files of `find_files`, or the Delta table that a folder is."""
+    written = _as_path(pattern)
+    if (root / written / delta.LOG).is_dir():
+        return [delta.find(root, written.as_posix())]
+    states = {path: file_state(root / path) for path in find_files(root, pattern)}
+    delta.refuse_table_files(states, lambda folder: os.listdir(root / folder))  # noqa: PTH208
+    return [Entry("file", path, state, state[0]) for path, state in states.items()]
+
+
 def find_files(root: Path, pattern: str) -> list[str]:
     """The data files that a glob matches, or that a folder holds."""
-    written = Path(pattern.replace("\\", "/")).expanduser()
+    written = _as_path(pattern)
     # A name such as `export [1].csv` means itself.
     if (root / written).is_file():
         return [written.as_posix()]
     if (root / written).is_dir():
         written = Path(glob.escape(str(written)), "**/*")
-    found = map(Path, glob.glob(_any_case_suffix(written), root_dir=root, recursive=True))  # noqa: PTH207
+    found = map(Path, glob.glob(any_case_suffix(written), root_dir=root, recursive=True))  # noqa: PTH207
     return [path.as_posix() for path in found if _is_data(root, path)]
+
+
+def _as_path(pattern: str) -> Path:
+    return Path(pattern.replace("\\", "/")).expanduser()
 
 
 def _is_data(root: Path, path: Path) -> bool:
     is_own = path.name in _OWN_FILES and (root / path).parent.samefile(root)
-    return not (is_own or _NOT_DATA.match(path.name)) and (root / path).is_file()
-
-
-def _any_case_suffix(pattern: Path) -> str:
-    """`*.csv` must not pass over `EXPORT.CSV`."""
-    if not pattern.suffix[1:].isalpha():
-        return pattern.as_posix()
-    letters = "".join(f"[{letter.lower()}{letter.upper()}]" for letter in pattern.suffix[1:])
-    return pattern.with_suffix(f".{letters}").as_posix()
+    return not (is_own or NOT_DATA.match(path.name)) and (root / path).is_file()

@@ -1,0 +1,125 @@
+import gzip
+import json
+from datetime import UTC, datetime
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+from deltalake import DeltaTable, write_deltalake
+
+from nexus_assets.errors import NexusError
+from nexus_assets_tests.stores.servers import HOST, PASSWORD, free_port
+from nexus_assets_tests.stores.test_database_sources import (
+    AS_JSON,
+    DETAILS,
+    USER,
+    awkward_results,
+    awkward_source,
+    files_holding,
+    names,
+    results,
+)
+
+
+def read_files(project, files, **keys):
+    return project.configure(
+        sources=[{"name": "app", "mappings": [{"files": files, "entities": {"user": USER}, **keys}]}]
+    )
+
+
+def users(*numbers):
+    rows = [{"id": each, "email": f"u{each}@x.org", "name": f"User {each}", "part": each % 2} for each in numbers]
+    return pa.Table.from_pylist(rows)
+
+
+@pytest.fixture(params=["disk", pytest.param("s3", marks=pytest.mark.servers)])
+def lake(request, project):
+    """How the project names a folder, and deltalake's arguments for it."""
+    if request.param == "disk":
+        return "lake/users", str(project.root / "lake/users"), None
+    bucket = request.getfixturevalue("bucket")
+    return f"{bucket.url}/lake/users", f"{bucket.url}/lake/users", bucket.options
+
+
+def test_a_delta_table_gives_its_current_rows(project, lake):
+    files, uri, options = lake
+    write_deltalake(uri, users(1, 2, 3), partition_by=["part"], storage_options=options)
+    assert names(read_files(project, f"{files}/", where="part in ('0', '1')").build()) == ["User 1", "User 2", "User 3"]
+    table = DeltaTable(uri, storage_options=options)
+    table.update(new_values={"name": "Renamed"}, predicate="id = 1")
+    table.delete("id = 2")
+    assert names(project.build()) == ["Renamed", "User 3"]
+    assert not project.build().outcome.steps
+    for pattern in (f"{files}/*/*.parquet", f"{files}/part=1", files.removesuffix("/users")):
+        with pytest.raises(NexusError, match=f"it is a Delta table.*Write files: {files}$"):
+            read_files(project, pattern).build()
+
+
+def test_awkward_values_in_a_delta_table_give_what_they_give_in_a_file(project, lake, tmp_path):
+    files, uri, options = lake
+    row = AS_JSON | {
+        "big": Decimal(AS_JSON["big"]),
+        "seen": datetime(2025, 2, 1, 4, 30, 0, 120_000, UTC),
+        "local_time": datetime(2025, 6, 1, 12),
+        "details": json.dumps(DETAILS),
+    }
+    write_deltalake(uri, pa.Table.from_pylist([row]), storage_options=options)
+    project.configure(sources=[awkward_source(files=files)]).build()
+    assert results(project) == awkward_results(tmp_path / "file")
+
+
+@pytest.mark.parametrize(("mark", "kind"), [("metadata/v1.metadata.json", "Iceberg"), (".hoodie/a.commit", "Hudi")])
+def test_other_table_formats_are_refused(project, mark, kind):
+    project.write(f"lake/{mark}", "{}").write("lake/data/a.parquet", "")
+    with pytest.raises(NexusError, match=f"^lake: it is an? {kind} table"):
+        read_files(project, "lake/data/*.parquet").build()
+
+
+@pytest.mark.servers
+def test_objects_are_read_like_files_and_only_when_they_change(project, bucket, tmp_path):
+    bucket.write("rows.jsonl", json.dumps(AS_JSON))
+    project.configure(sources=[awkward_source(files=f"{bucket.url}/rows.jsonl")]).build()
+    assert results(project) == awkward_results(tmp_path / "file")
+
+
+@pytest.mark.servers
+def test_only_changed_objects_are_read_again(project, bucket):
+    bucket.write("crm/a [1].CSV", "id,email,name\n1,a@x.org,Ann\n")
+    bucket.write("crm/b.csv", "id;email;name\n2;b@x.org;Bob\n")
+    bucket.write("crm/.c.csv", "not data")
+    bucket.write("more/deep/d.csv.gz", gzip.compress(b"id,email,name\n4,d@x.org,Dee\n"))
+    read_files(project, [f"{bucket.url}/crm/*.csv", f"{bucket.url}/more/"], where="_file != 'none'")
+    assert names(project.build()) == ["Ann", "Bob", "Dee"]
+    bucket.write("crm/b.csv", "id;email;name\n2;b@x.org;Bea\n")
+    assert names(project.build()) == ["Ann", "Bea", "Dee"]
+    assert project.outcome.entry.inputs_read == 1
+    bucket.store.rm_file(f"{bucket.name}/crm/b.csv")
+    assert names(project.build()) == ["Ann", "Dee"]
+    assert files_holding(project, "id,email,name") == []
+
+
+@pytest.mark.servers
+def test_a_connector_reads_from_a_store(project, bucket):
+    bucket.write("calls/1.jsonl", json.dumps({"type": "identify", "userId": "u1"}))
+    project.configure(sources=[{"name": "site", "connector": "segment", "files": f"{bucket.url}/calls"}])
+    assert project.build().groups() == ["user_id:u1"]
+
+
+@pytest.mark.servers
+def test_a_failure_of_the_store_is_clear_and_loses_nothing(project, bucket, monkeypatch):
+    bucket.write("a.csv", "id,email,name\n1,a@x.org,Ann\n")
+    read_files(project, f"{bucket.url}/*.csv").build()
+    monkeypatch.setattr("s3fs.S3FileSystem.retries", 1)
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    failures = [
+        ("AWS_SECRET_ACCESS_KEY", f"{PASSWORD}-not", "signature"),
+        ("AWS_ENDPOINT_URL", f"http://{HOST}:{free_port()}", "Could not connect"),
+    ]
+    for name, value, message in failures:
+        with monkeypatch.context() as patch:
+            patch.setenv(name, value)
+            with pytest.raises(NexusError, match=f"^{bucket.url}.*{message}") as failure:
+                project.build()
+        assert PASSWORD not in str(failure.value)
+        assert names(project) == ["Ann"]
+    assert files_holding(project, PASSWORD) == []
