@@ -1,9 +1,13 @@
-"""Write users' text into DuckDB SQL so that it stays text."""
+"""Write text into SQL, or to a terminal, so that it stays text."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 
 Scalar = str | int | float | bool | datetime | None
+
+# Escape sequences, line breaks and changes of writing direction.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def quote(name: str) -> str:
@@ -32,3 +36,8 @@ def lower(text: str) -> str:
 def literals(values: Iterable[Scalar]) -> str:
     """Constants for the inside of `in (...)` or `[...]`."""
     return ", ".join(map(literal, values))
+
+
+def printable(text: str, *, keep_lines: bool = True) -> str:
+    """With whatever a terminal would obey spelled out, as `\\x1b`. A line break is kept only with `keep_lines`."""
+    return _CONTROLS.sub(lambda found: found[0] if keep_lines and found[0] == "\n" else ascii(found[0])[1:-1], text)

@@ -11,6 +11,7 @@ from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.quoting import literal, literals, quote
 from nexus_assets.sources.feeds import watched_files
+from nexus_assets.sources.privacy import audience
 
 Format = Literal["parquet", "csv"]
 
@@ -69,7 +70,9 @@ def export(
                 rows = _as_text(db, select, known[path.stem]) if file_format == "csv" else select
                 copy = f"copy ({rows}) to {literal(str(staging.resolve() / path.name))} ({_OPTIONS[file_format]})"
                 [(counts[path],)] = db.execute(copy).fetchall()
+            readers = audience(project)
             for path in selects:
+                readers.restrict(staging / path.name)
                 (staging / path.name).replace(path)
     except (OSError, duckdb.Error) as error:
         raise NexusError(f"Cannot export to {folder}: {error}") from None

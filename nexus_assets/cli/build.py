@@ -4,6 +4,7 @@ import time
 
 import click
 
+from nexus_assets.cli.printing import say
 from nexus_assets.config.project import Project, load_project
 from nexus_assets.engines.access import open_results
 from nexus_assets.runtime import build as runtime
@@ -19,15 +20,15 @@ def build(full_refresh: bool) -> None:
     project = load_project()
     outcome = build_with_progress(project, full_refresh)
     if not outcome.steps:
-        click.echo("Up to date.")
+        say("Up to date.")
         return
     with open_results(project) as db:
         lines = summarize(db, outcome.graph).lines()
-    click.echo("\n".join([f"Built in {time.perf_counter() - started:.1f} s. {outcome.account}", *lines]))
+    say("\n".join([f"Built in {time.perf_counter() - started:.1f} s. {outcome.account}", *lines]))
 
 
 def warn(message: str) -> None:
-    click.echo(message, err=True)
+    say(message, err=True)
 
 
 def build_with_progress(project: Project, full_refresh: bool = False) -> runtime.Outcome:

@@ -8,6 +8,7 @@ from nexus_assets.api.deciding import propose
 from nexus_assets.api.finding import find_all
 from nexus_assets.api.offering import find_or_offer
 from nexus_assets.cli.build import build_with_progress
+from nexus_assets.cli.printing import say
 from nexus_assets.config.project import load_project
 from nexus_assets.engines.access import open_results
 from nexus_assets.identity.overrides import add_override
@@ -45,11 +46,11 @@ def _decide(action: str, value_a: str, value_b: str, note: str) -> None:
         a, b = find_or_offer(db, project, value_a, value_b)
         override = propose(db, project, action, a, b).override
     add_override(project, replace(override, note=note.strip()))
-    click.echo(f"Saved in {project.overrides.name}.")
+    say(f"Saved in {project.overrides.name}.")
     build_with_progress(project)
     with open_results(project) as db:
         for before in (a, b):
             now = find_all(db, project, before.label, before.entity_type)
             entity_id = now[0].entity_id if now else "no longer in the sources"
             was = f" (was {before.entity_id})" if entity_id != before.entity_id else ""
-            click.echo(f"{before.label} is {entity_id}{was}")
+            say(f"{before.label} is {entity_id}{was}")

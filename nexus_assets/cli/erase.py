@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.finding import find, find_all
 from nexus_assets.cli.build import build_with_progress, warn
+from nexus_assets.cli.printing import say
 from nexus_assets.config.project import Project, load_project
 from nexus_assets.engines.access import open_results
 from nexus_assets.engines.publishing import writer_lock
@@ -30,7 +31,7 @@ def erase(value: str, yes: bool) -> None:
     # What is theirs is judged on the files as they are now.
     build_with_progress(project)
     shown = _plan(project, value)
-    click.echo("\n".join(_preview(shown)))
+    say("\n".join(_preview(shown)))
     if not yes:
         click.confirm("Erase? This cannot be undone", abort=True)
     # The lock is not held while a person thinks, so another run may have changed the entity since.
@@ -43,9 +44,9 @@ def erase(value: str, yes: bool) -> None:
         build_with_progress(project)
     except NexusError as error:
         raise NexusError(f"The erasure is recorded, and the next build will finish it. {error}") from None
-    click.echo(f"Erased. Keep {project.suppressions.name} with the project: it keeps them out of later builds.")
+    say(f"Erased. Keep {project.suppressions.name} with the project: it keeps them out of later builds.")
     if erasure.files:
-        click.echo("\n  ".join(["These source files still hold their data, and were not changed:", *erasure.files]))
+        say("\n  ".join(["These source files still hold their data, and were not changed:", *erasure.files]))
 
 
 def _plan(project: Project, value: str) -> Erasure:

@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from nexus_assets.cli.printing import say
 from nexus_assets.config.project import load_project
 
 
@@ -19,7 +20,7 @@ def explore(port: int, opens: bool) -> None:
     with TemporaryDirectory(prefix="nexus-") as private:
 
         def announce(address: str) -> None:
-            click.echo(f"Exploring at {address} (Ctrl+C stops it)")
+            say(f"Exploring at {address} (Ctrl+C stops it)")
             if opens:
                 # Other accounts can read a browser's command line, so the token reaches it through a private file.
                 page = Path(private, "explorer.html")

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from nexus_assets.cli.printing import say
+
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
@@ -22,8 +24,8 @@ def init(folder: Path, files: tuple[Path, ...], demo: bool) -> None:
     from nexus_assets.drafting.folder import create_demo, create_project
 
     lines = create_demo(folder) if demo else create_project(folder, files)
-    click.echo(f"Created {folder / 'nexus.yaml'}")
+    say(f"Created {folder / 'nexus.yaml'}")
     for line in lines:
-        click.echo(f"  {line}")
+        say(f"  {line}")
     advice = "Build it" if demo else "Check its guesses, then build" if files else "Add a source, then build"
-    click.echo(f"\n{advice}:\n  cd {shlex.quote(str(folder))}\n  nexus build")
+    say(f"\n{advice}:\n  cd {shlex.quote(str(folder))}\n  nexus build")

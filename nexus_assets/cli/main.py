@@ -7,6 +7,7 @@ import click
 
 from nexus_assets.errors import NexusError
 from nexus_assets.garbage import collect_less
+from nexus_assets.quoting import printable
 
 _MODULES = {
     "init": "init",
@@ -38,7 +39,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except NexusError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(printable(str(error))) from None
 
 
 @click.group(cls=_Commands)

@@ -1,7 +1,6 @@
 """Answers as JSON, or as tables in which users' text stays text."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from datetime import date
@@ -15,10 +14,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from nexus_assets.quoting import printable
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
-# A terminal would obey these: escape sequences, line breaks and changes of writing direction.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNWRAPPED = 100_000
 
 
@@ -27,6 +26,11 @@ def paging_options(limit: int) -> Callable[[Callable[..., None]], Callable[..., 
     most = click.option("--limit", type=click.IntRange(1), default=limit, show_default=True, help="Items in a list.")
     skip = click.option("--offset", type=click.IntRange(0), default=0, help="Items to skip in each list.")
     return lambda command: most(skip(command))
+
+
+def say(message: str, *, err: bool = False) -> None:
+    """Print lines as they are, unwrapped. Commands print with this and never with `click.echo`."""
+    click.echo(printable(message), err=err)
 
 
 def print_json(answer: Any) -> None:
@@ -48,7 +52,7 @@ def _plain(value: Any) -> Any:
 def text(value: object, style: str = "") -> Text:
     if isinstance(value, Text):
         return value
-    return Text(_CONTROLS.sub(lambda control: ascii(control[0])[1:-1], "" if value is None else str(value)), style)
+    return Text(printable("" if value is None else str(value), keep_lines=False), style)
 
 
 def line(*parts: object, indent: int = 0) -> None:

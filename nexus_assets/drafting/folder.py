@@ -11,6 +11,7 @@ from nexus_assets.drafting.schema import config_schema
 from nexus_assets.drafting.sources import DraftedSource, draft_sources
 from nexus_assets.errors import NexusError
 from nexus_assets.packaged import packaged
+from nexus_assets.sources.privacy import audience_of
 
 # What a build or Dagster leaves in a project.
 BUILT = ("nexus.duckdb*", ".nexus", ".dagster", ".tmp_dagster_home*", "__pycache__")
@@ -84,6 +85,8 @@ def _write(folder: Path, contents: Contents) -> None:
             target, content = folder / name, contents[name]
             target.parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, Path):
+                target.touch()
+                audience_of([content], folder.resolve()).restrict(target)
                 shutil.copyfile(content, target)
             else:
                 target.write_text(content, encoding="utf-8")

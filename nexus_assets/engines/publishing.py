@@ -1,5 +1,6 @@
 """Write a copy of `nexus.duckdb`, then rename it into place, so that readers never see half a run."""
 
+import errno
 import os
 import re
 import shutil
@@ -7,8 +8,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +19,7 @@ from filelock import FileLock, Timeout
 from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
+from nexus_assets.sources.privacy import Audience, audience, make_folder
 
 Notify = Callable[[str], None]
 
@@ -30,24 +32,49 @@ class Draft:
 
     path: Path
     target: Path
+    readers: Audience
     wait_for_copy: Callable[[], None] = lambda: None
 
     def publish(self) -> None:
-        with self.path.open("rb+") as file:
+        try:
+            self._put_in_place(self.path)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            # A symbolic link can lead to another file system, which a rename cannot reach.
+            _landing(self.target).touch(mode=0o600)
+            self._put_in_place(shutil.copyfile(self.path, _landing(self.target)))
+            self.path.unlink()
+
+    def _put_in_place(self, path: Path) -> None:
+        with path.open("rb+") as file:
             os.fsync(file.fileno())
+        # The new file keeps the old one's permissions, less any that the sources do not grant.
+        shutil.copymode(self.target if self.target.exists() else self.path, path)
+        self.readers.restrict(path)
         # The draft has taken in the old file's log, which would make the new file unopenable.
         write_ahead_log(self.target).unlink(missing_ok=True)
-        self.path.replace(self.target)
+        path.replace(self.target)
+
+
+def new_draft(project: Project) -> Draft:
+    """If `nexus.duckdb` is a symbolic link, the file that it leads to is the one to replace."""
+    return Draft(project.private / "draft" / project.database.name, project.database.resolve(), audience(project))
+
+
+def _landing(database: Path) -> Path:
+    return database.with_name(f".{database.name}.tmp")
 
 
 def write_ahead_log(database: Path) -> Path:
-    return database.with_name(f"{database.name}.wal")
+    return Path(f"{database.resolve()}.wal")
 
 
 @contextmanager
 def writer_lock(project: Project, notify: Notify) -> Iterator[None]:
     """Be the project's only run, and clear up after any that was killed."""
-    project.private.mkdir(exist_ok=True)
+    readers = audience(project)
+    make_folder(project.private, readers)
     lock = FileLock(project.private / "writer.lock")
     try:
         lock.acquire(blocking=False)
@@ -55,11 +82,21 @@ def writer_lock(project: Project, notify: Notify) -> Iterator[None]:
         notify("Waiting for another run to finish")
         lock.acquire()
     try:
-        shutil.rmtree(project.private / "draft", ignore_errors=True)
+        _clear_up(project, readers)
         yield
     finally:
-        shutil.rmtree(project.private / "draft", ignore_errors=True)
+        _clear_up(project, readers)
         lock.release()
+
+
+def _clear_up(project: Project, readers: Audience) -> None:
+    """Remove any draft, and close Nexus's files to whoever has been shut out of the sources since they were written."""
+    shutil.rmtree(project.private / "draft", ignore_errors=True)
+    with suppress(OSError):
+        _landing(project.database.resolve()).unlink()
+    working = [] if readers.is_everyone else [path for path in project.private.rglob("*") if not path.is_symlink()]
+    for path in (project.database, project.suppressions, project.overrides, *working):
+        readers.restrict(path)
 
 
 def is_being_built(project: Project) -> bool:
@@ -97,11 +134,12 @@ def attach_read_only(database: Path, notify: Notify | None = None) -> duckdb.Duc
 @contextmanager
 def open_draft(project: Project) -> Iterator[Draft]:
     """A copy of the results to work on. The caller holds the writer lock and a read-only connection."""
-    path = project.private / "draft" / project.database.name
+    draft = new_draft(project)
+    path = draft.path
     shutil.rmtree(path.parent, ignore_errors=True)
     path.parent.mkdir()
     if not project.database.exists():
-        yield Draft(path, project.database)
+        yield draft
         return
     if write_ahead_log(project.database).exists():
         shutil.copyfile(write_ahead_log(project.database), write_ahead_log(path))
@@ -111,11 +149,10 @@ def open_draft(project: Project) -> Iterator[Draft]:
         path.open("wb", buffering=0) as copy,
         ThreadPoolExecutor(1) as worker,
     ):
-        shutil.copymode(project.database, path)
         copied = worker.submit(_copy, published, copy)
         # Flushing now, while the models are built, leaves little to flush when publishing.
         worker.submit(os.fsync, copy.fileno())
-        yield Draft(path, project.database, copied.result)
+        yield replace(draft, wait_for_copy=copied.result)
 
 
 def _copy(source: BinaryIO, target: BinaryIO) -> None:

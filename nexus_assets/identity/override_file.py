@@ -13,6 +13,7 @@ from nexus_assets.sources.formats.batches import File, fold
 from nexus_assets.sources.formats.delimited import separator_of, strict_reader
 from nexus_assets.sources.formats.grids import find_header, header_names
 from nexus_assets.sources.mapping.values import SPACES
+from nexus_assets.sources.privacy import Audience
 
 # A spreadsheet would run these as formulas, or save them as other numbers.
 _NEEDS_GUARD = re.compile(r"'*([=+\-@]|0\d|\d{12})")
@@ -65,13 +66,13 @@ def read_sheet(path: Path, required: tuple[str, ...]) -> Sheet:
     return Sheet(header, tuple(_fitted(file, line, header, separator) for line in body), separator)
 
 
-def write_sheet(path: Path, sheet: Sheet) -> None:
+def write_sheet(path: Path, sheet: Sheet, readers: Audience) -> None:
     text = io.StringIO()
     rows = [sheet.header, *(line.cells for line in sheet.lines)]
     writer = csv.writer(text, delimiter=sheet.separator)
     writer.writerows([f"'{cell}" if _NEEDS_GUARD.match(cell) else cell for cell in row] for row in rows)
     # Excel needs the byte-order mark to read anything but ASCII.
-    save_whole(path, text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"))
+    save_whole(path, text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"), readers)
 
 
 def _lines(file: File, text: str, separator: str) -> list[Line]:

@@ -15,6 +15,7 @@ from nexus_assets.identity.override_file import Line, Sheet, read_sheet, write_s
 from nexus_assets.identity.rules import identifier_rules
 from nexus_assets.identity.suppressions import read_suppressions
 from nexus_assets.sources.formats.batches import fold
+from nexus_assets.sources.privacy import audience, make_folder
 
 Identifier = tuple[str, str, str]
 """Entity type, identifier type and normalised value."""
@@ -67,7 +68,7 @@ def read_overrides(project: Project) -> list[Override]:
 def add_override(project: Project, override: Override, *, replaces: bool = True) -> None:
     """Record a decision in place of any about the same pair. Without `replaces`, the earlier one stands."""
     with _editing(project) as sheet:
-        write_sheet(project.overrides, _with_override(project, sheet, override, replaces)[0])
+        write_sheet(project.overrides, _with_override(project, sheet, override, replaces)[0], audience(project))
 
 
 def overrides_with(project: Project, override: Override) -> list[Override]:
@@ -80,14 +81,14 @@ def remove_overrides(project: Project, is_unwanted: Callable[[Override], bool] |
     with _editing(project) as sheet:
         is_unwanted = is_unwanted or _erased_test(project)
         if unwanted := [line for line, each in _parse(project, sheet).items() if is_unwanted(each)]:
-            write_sheet(project.overrides, sheet.minus(unwanted))
+            write_sheet(project.overrides, sheet.minus(unwanted), audience(project))
     return len(unwanted)
 
 
 @contextmanager
 def _editing(project: Project) -> Iterator[Sheet]:
     """The file, which nobody else edits meanwhile. It has a lock of its own, so that no decision waits for a build."""
-    project.private.mkdir(exist_ok=True)
+    make_folder(project.private, audience(project))
     with FileLock(project.private / "overrides.lock").acquire(poll_interval=0.005):
         yield read_sheet(project.overrides, _REQUIRED)
 

@@ -5,9 +5,10 @@ import shutil
 from pathlib import Path
 
 from nexus_assets.errors import NexusError
+from nexus_assets.sources.privacy import Audience
 
 
-def save_whole(path: Path, content: bytes) -> None:
+def save_whole(path: Path, content: bytes, readers: Audience) -> None:
     """The caller holds the lock that guards the file."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.tmp")
@@ -15,6 +16,7 @@ def save_whole(path: Path, content: bytes) -> None:
         with draft.open("wb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
+            readers.restrict(draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

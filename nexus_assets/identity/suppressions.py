@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError
 from nexus_assets.identity.saving import save_whole
+from nexus_assets.sources.privacy import audience
 
 Kind = Literal["identifier", "keyed", "released", "row", "shared", "id", "text"]
 """`sql/erasure/finding/new_hashes.sql` says what each is a hash of."""
@@ -54,4 +55,4 @@ def read_suppressions(project: Project) -> Suppressions | None:
 
 
 def write_suppressions(project: Project, suppressions: Suppressions) -> None:
-    save_whole(project.suppressions, suppressions.model_dump_json(indent=1).encode() + b"\n")
+    save_whole(project.suppressions, suppressions.model_dump_json(indent=1).encode() + b"\n", audience(project))

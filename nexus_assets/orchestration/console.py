@@ -8,6 +8,7 @@ import traceback
 import dagster as dg
 
 from nexus_assets.errors import NexusError
+from nexus_assets.quoting import printable
 
 # Dagster stores whatever a step prints by swapping the standard streams. This copy is taken before it does.
 _CONSOLE = os.dup(2)
@@ -20,7 +21,7 @@ def show(error: Exception) -> None:
     """Print an error in full, where Dagster does not store it."""
     text = f"Error: {error}\n" if isinstance(error, NexusError) else "".join(traceback.format_exception(error))
     with os.fdopen(_CONSOLE, "w", errors="backslashreplace", closefd=False) as console:
-        console.write(text)
+        console.write(printable(text))
 
 
 def without_values(error: Exception, known: str = "") -> str:
@@ -46,7 +47,7 @@ class _PlainLines(logging.StreamHandler):  # type: ignore[type-arg]
 
     def format(self, record: logging.LogRecord) -> str:
         details = record.__dict__["dagster_meta"]
-        return record.getMessage() if details["dagster_event"] else str(details["orig_message"])
+        return printable(record.getMessage() if details["dagster_event"] else str(details["orig_message"]))
 
 
 def _is_deliberate(event: dg.DagsterEvent) -> bool:

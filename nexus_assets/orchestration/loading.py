@@ -11,6 +11,7 @@ from nexus_assets.orchestration.assets import project_assets
 from nexus_assets.orchestration.automation import daily_schedule, files_sensor
 from nexus_assets.orchestration.console import plain_logger
 from nexus_assets.orchestration.results import NexusResults
+from nexus_assets.quoting import printable
 
 
 def load_definitions(folder: str | os.PathLike[str] | None = None) -> dg.Definitions:
@@ -20,7 +21,7 @@ def load_definitions(folder: str | os.PathLike[str] | None = None) -> dg.Definit
         assets = project_assets(project)
     except NexusError as error:
         # Dagster's commands show this kind of error without a traceback.
-        raise click.ClickException(str(error)) from None
+        raise click.ClickException(printable(str(error))) from None
     # Any selection builds all that is stale. This one outlasts the models that a project adds and removes.
     job = dg.define_asset_job("build", ["entities"], description="Bring every result up to date.")
     return dg.Definitions(

@@ -22,6 +22,7 @@ from nexus_assets.identity.saving import save_whole
 from nexus_assets.quoting import quote
 from nexus_assets.runtime.checks import CheckResult
 from nexus_assets.runtime.execution import StepResult
+from nexus_assets.sources.privacy import audience
 
 _TABLE = "work.ledger"
 
@@ -84,7 +85,7 @@ def record_unpublished(project: Project, entry: Entry | None) -> None:
     if entry is None:
         _file(project).unlink(missing_ok=True)
     else:
-        save_whole(_file(project), TypeAdapter(Entry).dump_json(entry))
+        save_whole(_file(project), TypeAdapter(Entry).dump_json(entry), audience(project))
 
 
 def asset_states(

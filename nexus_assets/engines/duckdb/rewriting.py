@@ -1,6 +1,5 @@
 """Leave no trace of deleted rows in a database file."""
 
-import shutil
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -21,5 +20,4 @@ def rewrite(db: DuckDBPyConnection, database: Path, options: str) -> None:
         use memory;
         detach nexus;
         detach worn""")
-    shutil.copymode(database, fresh)
     fresh.replace(database)

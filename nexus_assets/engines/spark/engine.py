@@ -17,7 +17,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from nexus_assets.config.project import Project
 from nexus_assets.engines.protocol import FOR_ONE_RUN, Row, select_repeats
-from nexus_assets.engines.publishing import Draft, attach_read_only
+from nexus_assets.engines.publishing import attach_read_only, new_draft
 from nexus_assets.engines.spark import store
 from nexus_assets.engines.spark.components import find_components
 from nexus_assets.engines.spark.datatypes import Columns, select_inward
@@ -31,6 +31,7 @@ from nexus_assets.engines.spark.syntax import table_name
 from nexus_assets.engines.spark.tasks import on_whole_partition, read_share, share_out
 from nexus_assets.errors import NexusError
 from nexus_assets.sources.feeds import Input
+from nexus_assets.sources.privacy import audience, make_folder
 from nexus_assets.sources.shapes import SHAPES
 
 WRITTEN_OUT = (
@@ -55,7 +56,7 @@ _KEY = "BIGINT"
 def open_spark_engine(project: Project) -> Iterator["SparkEngine"]:
     """The caller holds the project's writer lock. The store has its own, since a copy of the project may share it."""
     folder = store.store_of(project)
-    (folder / "tables").mkdir(parents=True, exist_ok=True)
+    make_folder(folder / "tables", audience(project))
     with ExitStack() as stack:
         stack.enter_context(FileLock(folder / "writer.lock"))
         published = {store.latest_version(folder).id} if store.has_version(folder) else set()
@@ -194,11 +195,9 @@ class SparkEngine:
             self.drop(name)
         for name in self._draft.views.keys() & WRITTEN_OUT:
             self._write_out(name)
-        views = Draft(self._project.private / "draft" / self._project.database.name, self._project.database)
+        views = new_draft(self._project)
         views.path.parent.mkdir(parents=True, exist_ok=True)
         write_views(views.path, self._project, self._draft)
-        if views.target.exists():
-            shutil.copymode(views.target, views.path)
         store.publish(self._store, self._draft)
         if self._is_forgetting:
             store.clear_up(self._store, {self._draft.id}, spare_readers=False)

@@ -20,6 +20,7 @@ from nexus_assets.compiler.graph import table_names
 from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import fingerprint
+from nexus_assets.sources.privacy import audience, make_folder
 
 _HERE = Path(__file__).parent
 _NAMING_MACRO = re.compile(rb"(\bmacro\s+)(generate_schema_name|generate_alias_name)\b")
@@ -175,5 +176,5 @@ def last_manifest(project: Project) -> Json:
 
 def _lock(project: Project) -> BaseFileLock:
     """Dagster may load the project while a run uses it, so the copy has a lock of its own."""
-    project.private.mkdir(exist_ok=True)
+    make_folder(project.private, audience(project))
     return FileLock(project.private / "dbt.lock")
