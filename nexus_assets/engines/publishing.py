@@ -156,7 +156,7 @@ def open_draft(project: Project) -> Iterator[Draft]:
 
 
 def _copy(source: BinaryIO, target: BinaryIO) -> None:
-    if sys.platform != "linux":
+    if sys.platform != "linux" or os.fstat(source.fileno()).st_dev != os.fstat(target.fileno()).st_dev:
         shutil.copyfileobj(source, target)
         return
     # In the kernel, and by sharing blocks on a file system that can.
