@@ -38,6 +38,8 @@ class Step:
     reason: str | None
     source: str | None = None
     file: str | None = None
+    file_row: int | None = None
+    """For a record that has no event to be found by."""
     event_id: str | None = None
     occurred_at: datetime | None = None
     note: str | None = None
@@ -48,7 +50,8 @@ class Step:
         """Where the link comes from, in a few words."""
         event = self.event_id and f"event {self.event_id}"
         time = moment(self.occurred_at) if self.occurred_at else None
-        return ", ".join(filter(None, [self.source, self.file, event, time, self.note]))
+        row = f"row {self.file_row}" if self.file_row else None
+        return ", ".join(filter(None, [self.source, self.file, row, event, time, self.note]))
 
 
 @dataclass(frozen=True)
@@ -208,12 +211,12 @@ def _evidence(db: DuckDBPyConnection, links: Sequence[Edge], condition: str) -> 
         firsts as (
             from mentions
             qualify 1 = row_number() over (
-                partition by identifier_key, record_key order by occurred_at nulls last, event_id, input_key
+                partition by identifier_key, record_key order by occurred_at nulls last, event_id, input_key, file_row
             )
         ),
         records as (
             select
-                a_key, b_key, a.source, path as file,
+                a_key, b_key, a.source, path as file, b.file_row,
                 coalesce(b.event_id, a.event_id) as event_id,
                 least(a.occurred_at, b.occurred_at) as occurred_at
             from wanted
@@ -223,7 +226,7 @@ def _evidence(db: DuckDBPyConnection, links: Sequence[Edge], condition: str) -> 
         )
         select a_key, b_key, struct_pack(*columns(* exclude (a_key, b_key))) from records
         qualify 1 = row_number() over (
-            partition by a_key, b_key order by occurred_at nulls last, source, event_id, file
+            partition by a_key, b_key order by occurred_at nulls last, source, event_id, file, file_row
         )
     """).fetchall()
     return {(a_key, b_key): fields for a_key, b_key, fields in rows}

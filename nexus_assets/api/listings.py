@@ -57,9 +57,16 @@ LISTINGS = {
     "rejections": Listing(
         "Rejected values",
         "from rejected_rows",
-        {"file": "File", "field": "Field", "value": "Value", "reason": "Reason", "event_id": "Event"},
+        {
+            "file": "File",
+            "file_row": "Row",
+            "field": "Field",
+            "value": "Value",
+            "reason": "Reason",
+            "event_id": "Event",
+        },
         ("reason", "source", "file", "field"),
-        "file, field, value, reason, source, entity_type, event_id, occurrence",
+        "file, file_row, field, value, reason, source, entity_type, event_id, occurrence",
         "contains(lower(concat(value, ' ', event_id, ' ', file)), {})",
     ),
     "changes": Listing(

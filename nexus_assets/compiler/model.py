@@ -68,6 +68,7 @@ class Model:
     references: Mapping[str, str] = field(default_factory=dict)
     constraints: tuple[str, ...] = ()
     nullable: tuple[str, ...] = ()
+    untracked: tuple[str, ...] = ()
     replaces: str | None = None
     purges: str | None = None
     purges_cells: Mapping[str, str] = field(default_factory=dict)

@@ -45,16 +45,11 @@ def _merge(engine: Engine, step: Step, select: str) -> bool:
     model = step.model
     changes = f"changes.{model.table}" if step.keeps_changes else "scratch.differences"
     engine.create_table("scratch.new_rows", select)
-    columns = ", ".join(map(quote, engine.columns(model.name) or ()))
-    # No trait's name has a space, so this column cannot clash with one.
-    engine.create_table(
-        changes,
-        f"""select {columns} from (
-            select {columns}, 1 as "row sign" from scratch.new_rows
-            union all select {columns}, -1 as "row sign" from {model.name} where {step.condition}
-        ) as versions group by {columns} having sum("row sign") != 0""",
-    )
+    names = list(engine.columns(model.name) or ())
+    engine.create_table(changes, _differences(step, names))
     [(count,)] = engine.rows(f"select count(*) from {changes}")
+    if count and model.untracked:
+        engine.create_table(changes, _differences(step, [name for name in names if name not in model.untracked]))
     if count and model.key:
         key = ", ".join(model.key)
         differs = f"({key}) in (select {key} from {changes})"
@@ -62,3 +57,12 @@ def _merge(engine: Engine, step: Step, select: str) -> bool:
     elif count:
         engine.replace_rows(model.name, step.condition, "select * from scratch.new_rows")
     return bool(count)
+
+
+def _differences(step: Step, names: list[str]) -> str:
+    columns = ", ".join(map(quote, names))
+    # No trait's name has a space, so this column cannot clash with one.
+    return f"""select {columns} from (
+        select {columns}, 1 as "row sign" from scratch.new_rows
+        union all select {columns}, -1 as "row sign" from {step.model.name} where {step.condition}
+    ) as versions group by {columns} having sum("row sign") != 0"""

@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
@@ -15,6 +16,17 @@ def new_table(db: DuckDBPyConnection, select: str) -> str:
     db.execute("attach if not exists ':memory:' as scratch")
     db.execute(f"create table {table} as {select}")
     return table
+
+
+@contextmanager
+def in_order(db: DuckDBPyConnection) -> Iterator[None]:
+    """Meanwhile, tables get their rows in the order in which they are read, so that `rowid` counts them."""
+    [(before,)] = db.execute("select current_setting('preserve_insertion_order')").fetchall()
+    db.execute("set preserve_insertion_order = true")
+    try:
+        yield
+    finally:
+        db.execute(f"set preserve_insertion_order = {before}")
 
 
 def new_file(db: DuckDBPyConnection) -> Path:

@@ -1,8 +1,9 @@
 """The rows that every kind of source hands to the pipeline.
 
 Text is never empty: an absent value is null. Times are UTC. Identifier values are as written, since the
-pipeline normalises and blocks them. `input_key` says which file a row came from. A reader leaves `source` null
-unless the row names one, and `read_feed` fills it in and gives trait names their one spelling.
+pipeline normalises and blocks them. `input_key` says which file a row came from, and `file_row` which of its rows,
+if it has rows. A reader leaves `source` null unless the row names one, and `read_feed` fills it in and gives
+trait names their one spelling.
 
 A trait or a relationship end names its entity either by an identifier or by the `edge_id` of a record in
 the same input. With an `edge_id` it goes wherever that record's anchor goes.
@@ -10,7 +11,8 @@ the same input. With an `edge_id` it goes wherever that record's anchor goes.
 
 from collections.abc import Mapping
 
-_ORIGIN = {"input_key": "integer", "source": "varchar", "event_id": "varchar", "occurred_at": "timestamp"}
+_PLACE = {"input_key": "integer", "file_row": "bigint"}
+_ORIGIN = {**_PLACE, "source": "varchar", "event_id": "varchar", "occurred_at": "timestamp"}
 
 
 def _text(*names: str) -> dict[str, str]:
@@ -46,7 +48,7 @@ SHAPES: Mapping[str, Mapping[str, str]] = {
         "is_primary": "boolean",
     },
     "touchpoints": {**_ORIGIN, **_text("channel", "utm_source", "utm_medium", "utm_campaign", "click_id")},
-    "rejections": {"input_key": "integer", **_text("source", "event_id", "reason", "field", "value")},
+    "rejections": {**_PLACE, **_text("source", "event_id", "reason", "field", "value")},
 }
 
 LABELS: Mapping[str, str] = {

@@ -14,6 +14,7 @@ columns:
   entity_type: varchar, The kind of entity, where known.
   event_id: varchar, The row's event, where it has one.
   occurrence: bigint, Counts rows that are otherwise alike, from 1.
+  file_row: bigint, The row as a spreadsheet numbers it; in JSON and Parquet, the record counted from 1.
 */
 with rejections as (
     select
@@ -23,7 +24,8 @@ with rejections as (
         rejections.value,
         rejections.field,
         rejections.entity_type,
-        rejections.event_id
+        rejections.event_id,
+        rejections.file_row
     from work.rejection_rows as rejections
     inner join work.inputs using (input_key)
 
@@ -36,6 +38,7 @@ with rejections as (
         live_entities.entity_id,
         declared.relationship_type,
         live_entities.entity_type,
+        null,
         null
     from work.declared_relationships as declared
     inner join work.live_entities on declared.a_key = live_entities.entity_key
@@ -50,6 +53,7 @@ with rejections as (
         identifier_value,
         identifier_type,
         entity_type,
+        null,
         null
     from work.unused_overrides
 )
@@ -63,7 +67,8 @@ select
     entity_type,
     event_id,
     cast(
-        row_number() over (partition by source, file, reason, value, field, entity_type, event_id order by reason)
+        row_number() over (partition by source, file, reason, value, field, entity_type, event_id order by file_row)
         as bigint
-    ) as occurrence
+    ) as occurrence,
+    file_row
 from rejections

@@ -140,8 +140,10 @@ class Batch:
     """It has no rows to tell its columns by, so it claims the expected ones."""
     is_typed: bool = False
     """Scanning it is cheap, and its columns have types of their own."""
-    skipped: tuple[tuple[int, str], ...] = ()
-    """Totals and notes that were left out, each with its file's key."""
+    file_row: str = "null::bigint"
+    """An expression for a row's number in its file: as a spreadsheet would show it, or else counted from 1."""
+    skipped: tuple[tuple[int, int, str], ...] = ()
+    """Totals and notes that were left out, each with its file's key and its row."""
     parquet_paths: tuple[Path, ...] = ()
     """The files behind `relation`, if they are Parquet."""
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ from nexus_assets.sources.formats.batches import (
     named_in,
     paths_sql,
 )
-from nexus_assets.sources.scratch import new_file, new_table
+from nexus_assets.sources.scratch import in_order, new_file, new_table
 
 MAX_DOCUMENT_BYTES = 1_000_000_000
 MAX_DEPTH = 200
@@ -35,10 +36,15 @@ _PLAIN_LINES = r"^(?:\{[^\0\x1a\r\n]*\}[ \t\r]*(?:\n\s*|$))+$"
 
 
 def open_documents(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -> list[Batch]:
-    table = _load(db, files, options)
-    if options.root:
-        table = _rows_under(db, table, files, options.root)
-    return [documents_batch(db, table, files, options)]
+    with in_order(db):
+        table = _load(db, files, options)
+        if options.root:
+            table = _rows_under(db, table, files, options.root)
+    numbered = f"""(
+        select file_key, json, rowid - first_rowid + 1 as file_row from {table}
+        inner join (select file_key, min(rowid) as first_rowid from {table} group by all) using (file_key)
+    )"""
+    return [replace(documents_batch(db, numbered, files, options), file_row="file_row")]
 
 
 def documents_batch(db: DuckDBPyConnection, table: str, files: Sequence[File], options: FileOptions) -> Batch:

@@ -39,8 +39,8 @@ class Staged:
     """Rows that were read into a scratch table."""
 
     table: str
-    skipped: tuple[tuple[int, str], ...]
-    """Totals and notes that were left out, each with its file's key."""
+    skipped: tuple[tuple[int, int, str], ...]
+    """As in `Batch`."""
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ class Layout(NamedTuple):
     newline: str = r"\r\n"
     position: int = 0
     """How many rows are above the header."""
+    is_numbered: bool = False
+    """Each row ends with one more cell: its number in the file that this is a copy of."""
 
 
 class TidyFile(NamedTuple):
@@ -42,7 +44,7 @@ class TidyFile(NamedTuple):
     file: File
     path: Path
     layout: Layout
-    remarks: Sequence[str] = ()
+    remarks: Sequence[tuple[int, str]] = ()
 
 
 def find_header(head: Sequence[Row], expected: Iterable[str]) -> tuple[int, int]:
@@ -82,11 +84,11 @@ def tidy_copy(db: DuckDBPyConnection, file: File, rows: Iterator[Row], expected:
     if not any(map(_filled, head)):
         raise NexusError("the file is empty; it needs at least a header", place=file.name)
     position, _ = find_header(head, expected)
-    header, remarks = header_names(head[position]), list[str]()
+    header, remarks = header_names(head[position]), list[tuple[int, str]]()
     body = _body(file, chain(head[position + 1 :], rows), len(header), position + 2, remarks)
     with (path := new_file(db)).open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream).writerows(chain([header], body))
-    return TidyFile(file, path, Layout(header), remarks)
+        csv.writer(stream).writerows(chain([(*header, "row")], body))
+    return TidyFile(file, path, Layout(header, is_numbered=True), remarks)
 
 
 def open_tidy(tidy: Iterable[TidyFile]) -> list[Batch]:
@@ -95,25 +97,44 @@ def open_tidy(tidy: Iterable[TidyFile]) -> list[Batch]:
     for each in tidy:
         by_layout[each.layout].append(each)
     batches = []
-    for (header, separator, newline, _), alike in by_layout.items():
-        files = tuple(each.file for each in alike)
+    for layout, alike in by_layout.items():
+        files, header = tuple(each.file for each in alike), layout.header
         columns = tuple(Column(name or f"column{number + 1}", f"c{number}") for number, name in enumerate(header))
         # Exports that were joined end to end repeat their header.
         differs = [f"c{number} is distinct from {literal(name)}" for number, name in enumerate(header) if name][:2]
-        relation = f"""(
-            select {key_sql(files)} as file_key, * from read_csv(
-                {paths_sql(each.path for each in alike)}, compression = 'none', auto_detect = false, header = true,
-                columns = {{{", ".join(f"{column.sql}: 'varchar'" for column in columns)}}},
-                delim = {literal(separator)}, new_line = '{newline}', quote = '"', escape = '"',
-                max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES}
-            ) where {" or ".join(differs) or "true"})"""
-        skipped = tuple((each.file.key, remark) for each in alike for remark in each.remarks)
-        batches.append(Batch(files, relation, "file_key", columns, skipped=skipped))
+        relation = f"(from ({_numbered_rows(alike, layout)}) where {' or '.join(differs) or 'true'})"
+        skipped = tuple((each.file.key, *remark) for each in alike for remark in each.remarks)
+        batches.append(Batch(files, relation, "file_key", columns, file_row="file_row", skipped=skipped))
     return batches
 
 
-def _body(file: File, rows: Iterable[Row], width: int, start: int, remarks: list[str]) -> Iterator[Row]:
-    """The rows under the header, each as wide as it. Rows that are not data go to `remarks`."""
+def _numbered_rows(tidy: Sequence[TidyFile], layout: Layout) -> str:
+    """A query for the files' cells, with `file_key` and `file_row`."""
+    columns = [f"c{number}: 'varchar'" for number in range(len(layout.header))]
+    columns += ["file_row: 'bigint'"] if layout.is_numbered else []
+    scan = f"""read_csv(
+        {paths_sql(each.path for each in tidy)}, compression = 'none', auto_detect = false, header = true,
+        columns = {{{", ".join(columns)}}},
+        delim = {literal(layout.separator)}, new_line = '{layout.newline}', quote = '"', escape = '"',
+        max_line_size = {MAX_ROW_BYTES}, buffer_size = {2 * MAX_ROW_BYTES}
+    )"""
+    rows = f"select {key_sql(each.file for each in tidy)} as file_key, *"
+    if layout.is_numbered:
+        return f"{rows} from {scan}"
+    if len(tidy) == 1:
+        return f"{rows}, ordinality + 1 as file_row from {scan} with ordinality"
+    # DuckDB counts on from one file to the next.
+    return f"""
+        select *, ordinality - rows_before + 1 as file_row
+        from ({rows}, file_index from {scan} with ordinality)
+        inner join (
+            select file_index, (sum(count(*)) over (order by file_index) - count(*))::bigint as rows_before
+            from {scan} group by file_index
+        ) using (file_index)"""
+
+
+def _body(file: File, rows: Iterable[Row], width: int, start: int, remarks: list[tuple[int, str]]) -> Iterator[Row]:
+    """The rows under the header, each as wide as it and then its number. Rows that are not data go to `remarks`."""
     held: list[Row] = []
     follows_gap, previous = False, width
     for number, row in enumerate(rows, start):
@@ -124,18 +145,18 @@ def _body(file: File, rows: Iterable[Row], width: int, start: int, remarks: list
         if len(text) > MAX_ROW_BYTES // 4 and len(text.encode()) + 3 * len(row) > MAX_ROW_BYTES:
             raise NexusError(f"row {number} is over the limit of {MAX_ROW_BYTES:,} bytes", place=file.name)
         if len(row) < width and row[0].startswith("# "):
-            remarks.append(" ".join(row))
+            remarks.append((number, " ".join(row)))
             continue
         if len(row) != width:
             _check_length(file, number, row, width, previous)
         previous, row = len(row), row[:width] + [""] * (width - len(row))
         if (follows_gap or _TOTAL.match(text.lstrip())) and is_remark(row, width, follows_gap):
-            held.append(row)
+            held.append([*row, str(number)])
             continue
         yield from held
-        yield row
+        yield [*row, str(number)]
         held, follows_gap = [], False
-    remarks += [" ".join(_filled(row)) for row in held]
+    remarks += [(int(row[-1]), " ".join(_filled(row[:-1]))) for row in held]
 
 
 def _check_length(file: File, number: int, row: Row, width: int, previous: int) -> None:

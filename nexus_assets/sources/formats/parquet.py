@@ -34,7 +34,10 @@ def open_parquet(db: DuckDBPyConnection, files: Sequence[File], _: FileOptions) 
     for alike in by_schema.values():
         own = tuple(paths[file] for file in alike)
         batch = typed_batch(db, alike, f"read_parquet({path_list(own)}, hive_partitioning = false)", key_sql(alike))
-        batches.append(replace(batch, parquet_paths=own))
+        # A table's rows have no order, and a column of this name would hide the reader's own.
+        is_numbered = not (alike[0].is_table or batch.find("file_row_number"))
+        file_row = "file_row_number + 1" if is_numbered else batch.file_row
+        batches.append(replace(batch, parquet_paths=own, file_row=file_row))
     return batches
 
 

@@ -23,7 +23,7 @@ FILE_NAME = "_file"
 
 @dataclass(frozen=True)
 class Cells:
-    """A mapping's cells in a scratch table, which also has `input_key`."""
+    """A mapping's cells in a scratch table, which also has `input_key` and `file_row`."""
 
     staged: Staged
     texts: dict[Cell, str]
@@ -134,9 +134,13 @@ class _Reader:
         conditions = [self._sql(where)] if where else []
         filled = (f"len({name}) > 0" if name[0] == "a" else f"{name} is not null" for name in self.inner.values())
         conditions.append(f"({' or '.join(filled) or 'true'})")
-        inner = [f"{self.batch.key} as input_key", *(f"{sql} as {name}" for sql, name in self.inner.items())]
+        inner = [
+            f"{self.batch.key} as input_key",
+            f"{self.batch.file_row} as file_row",
+            *(f"{sql} as {name}" for sql, name in self.inner.items()),
+        ]
         return f"""
-            select {", ".join(["input_key", *cells])}
+            select {", ".join(["input_key", "file_row", *cells])}
             from (select {", ".join(inner)} from {self.batch.relation})
             where {" and ".join(conditions)}"""
 

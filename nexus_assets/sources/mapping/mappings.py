@@ -21,7 +21,7 @@ _ROUNDED = r"\d([.,]\d+)?[Ee]\+\d+"
 
 def read_mapping(converter: Converter, project: Project, feed: Feed, mapping: Mapping) -> dict[str, str]:
     cells = stage_cells(converter.db, project, feed, mapping, list(converter.files.values()))
-    shared = {"input_key": "input_key"}
+    shared = {"input_key": "input_key", "file_row": "file_row"}
     origin = Origin(cells.staged.table, shared)
     work = Workings(converter, cells, Rows(), origin, partial(allowed_parts, project.settings, feed.source))
     work.rows.reject_skipped(cells.staged.skipped)

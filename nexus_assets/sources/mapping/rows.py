@@ -39,10 +39,11 @@ class Rows:
         """Lists the text that did not convert."""
         self.reject(origin, [f"{text} is not null", f"{converted} is null"], f"unreadable {kind}", field, text)
 
-    def reject_skipped(self, skipped: Iterable[tuple[int, str]]) -> None:
+    def reject_skipped(self, skipped: Iterable[tuple[int, int, str]]) -> None:
         """Lists the totals and notes that were left out of files."""
         if rows := ", ".join(f"({literals(each)})" for each in skipped):
-            origin = Origin(f"(values {rows}) as skipped (input_key, text)", {"input_key": "input_key"})
+            place = {"input_key": "input_key", "file_row": "file_row"}
+            origin = Origin(f"(values {rows}) as skipped (input_key, file_row, text)", place)
             self.reject(origin, [], "total or note row", "row", "text")
 
     def short_enough(self, origin: Origin, field: str, identifier: str) -> str:

@@ -47,7 +47,7 @@ class _Table:
 
 def table_columns(table: SourceTable) -> list[str]:
     """The columns that are read from a source table."""
-    internal = {"input_key", "is_implied", "entity_a_edge_id", "entity_b_edge_id"}
+    internal = {"input_key", "file_row", "is_implied", "entity_a_edge_id", "entity_b_edge_id"}
     internal |= {"edge_id"} if table == "entity_traits" else set()
     return [name for name in SHAPES[table] if name not in internal]
 
@@ -85,7 +85,8 @@ def _is_typed(table: SourceTable, batch: Batch) -> bool:
 def _in_place(converter: Converter, table: SourceTable, batch: Batch) -> _Table:
     """Footers' statistics prove most checks needless, so a clean file costs nothing per row."""
     ranges, found = column_ranges(converter.db, batch), _columns(table, batch)
-    result = _Table(batch.relation, {"input_key": batch.key, "is_implied": literal("edge_id" not in found)})
+    own = {"input_key": batch.key, "file_row": batch.file_row, "is_implied": literal("edge_id" not in found)}
+    result = _Table(batch.relation, own)
     for name, column in found.items():
         known = ranges.get(column.name, Range("", "\x7f", has_nulls=True))
         sql = column.text if SHAPES[table][name] == "varchar" else column.sql
@@ -118,14 +119,15 @@ def _as_text(table: SourceTable, batch: Batch) -> str:
         is_implied = f"not bool_or({mentions}) over (partition by {batch.key})"
     return f"""
         from (
-            select {batch.key} as input_key, {is_implied} as is_implied, {", ".join(cells)}
+            select {batch.key} as input_key, {batch.file_row} as file_row, {is_implied} as is_implied,
+                {", ".join(cells)}
             from {batch.relation}
         )
         where coalesce({", ".join(map(quote, found))}) is not null"""
 
 
 def _converted(converter: Converter, table: SourceTable, staged: str) -> _Table:
-    names = ("input_key", "is_implied", *table_columns(table))
+    names = ("input_key", "file_row", "is_implied", *table_columns(table))
     result = _Table(staged, {name: quote(name) for name in names}, is_staged=True)
     conversions: dict[str, Callable[[Texts], str]] = {
         "timestamp": converter.to_row_time,
@@ -161,7 +163,8 @@ def _with_plain_types(converter: Converter, table: _Table) -> _Table:
 
 def _add(rows: Rows, shape: SourceTable, table: _Table) -> None:
     columns = dict(table.columns)
-    origin = Origin(table.relation, {name: columns.get(name, "null") for name in ("input_key", "source", "event_id")})
+    shared = ("input_key", "file_row", "source", "event_id")
+    origin = Origin(table.relation, {name: columns.get(name, "null") for name in shared})
     payload = _PAYLOAD.get(shape)
     where = [f"{columns[payload]} is not null"] if payload and payload not in table.never_null else []
     for name, text in table.written.items():

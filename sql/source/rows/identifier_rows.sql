@@ -6,6 +6,8 @@ grain: usable identifier row
 */
 select
     mentions.input_key,
+    -- A row with an event is found by that.
+    case when mentions.event_id is null then mentions.file_row end as file_row,
     mentions.event_id,
     record_key(
         mentions.source,

@@ -6,8 +6,10 @@ grain: usable identifier row
 only_if: has_erasures
 otherwise: scratch.unscreened_identifier_rows
 replaces: in_scope(input_key, scope.inputs)
+untracked: [file_row]
 columns:
   input_key: integer
+  file_row: bigint
   event_id: varchar
   record_key: uhugeint
   is_implied: boolean
@@ -19,6 +21,7 @@ columns:
 */
 select
     input_key,
+    file_row,
     event_id,
     case when not is_broken then record_key end as record_key,
     is_implied,

@@ -5,22 +5,23 @@ about: What could not be used, file by file.
 grain: unusable value
 */
 with mentions as (
-    select input_key, source, event_id, entity_type, identifier_type, identifier_value, true as is_record
+    select input_key, file_row, source, event_id, entity_type, identifier_type, identifier_value, true as is_record
     from incoming.entity_identifiers
     union all
-    select input_key, source, event_id, entity_type, identifier_type, identifier_value, false
+    select input_key, file_row, source, event_id, entity_type, identifier_type, identifier_value, false
     from incoming.entity_traits
     union all
-    select input_key, source, event_id, entity_a_type, entity_a_identifier_type, entity_a_identifier, false
+    select input_key, file_row, source, event_id, entity_a_type, entity_a_identifier_type, entity_a_identifier, false
     from incoming.relationship_declarations
     union all
-    select input_key, source, event_id, entity_b_type, entity_b_identifier_type, entity_b_identifier, false
+    select input_key, file_row, source, event_id, entity_b_type, entity_b_identifier_type, entity_b_identifier, false
     from incoming.relationship_declarations
 ),
 
 unusable as (
     select
         mentions.input_key,
+        mentions.file_row,
         mentions.source,
         mentions.event_id,
         rejected.rejection as reason,
@@ -39,10 +40,10 @@ unusable as (
     )
 )
 
-select input_key, source, event_id, reason, entity_type, field, value
+select input_key, file_row, source, event_id, reason, entity_type, field, value
 from unusable
 
 union all
 
-select input_key, source, event_id, reason, null as entity_type, field, value
+select input_key, file_row, source, event_id, reason, null as entity_type, field, value
 from incoming.rejections

@@ -8,6 +8,7 @@ otherwise: scratch.unscreened_rejection_rows
 replaces: in_scope(input_key, scope.inputs)
 columns:
   input_key: integer
+  file_row: bigint
   source: label
   event_id: varchar
   reason: label
