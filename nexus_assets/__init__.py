@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nexus_assets.api.nexus import Nexus
     from nexus_assets.errors import NexusError
+    from nexus_assets.orchestration.component import NexusComponent
 
-__all__ = ["Nexus", "NexusError"]
+__all__ = ["Nexus", "NexusComponent", "NexusError"]
 
-_MODULES = {"Nexus": "api.nexus", "NexusError": "errors"}
+_MODULES = {"Nexus": "api.nexus", "NexusComponent": "orchestration.component", "NexusError": "errors"}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
 from nexus_assets import vocabulary
 from nexus_assets.compiler.model import Model
@@ -122,6 +123,17 @@ def config_constants(settings: Settings, suppressions: Suppressions | None) -> d
         "window_microseconds": literal(settings.attribution.window_days * _MICROSECONDS_A_DAY),
         "is_scoring": literal(settings.relationship_scoring_enabled),
         "decay": f"cast({settings.relationship_recency_decay} as double)",
+    }
+
+
+def run_constants(
+    left_out_types: Iterable[str] = (), has_unread_inputs: bool = False, last_started_at: datetime | None = None
+) -> dict[str, str]:
+    """What each `$name` that depends on the run stands for. The defaults are those of a first build."""
+    return {
+        "left_out_types": text_list(left_out_types),
+        "has_unread_inputs": literal(has_unread_inputs),
+        "last_started_at": literal(last_started_at),
     }
 
 

@@ -85,7 +85,5 @@ def _switched(models: Graph, constants: Mapping[str, str]) -> dict[str, Model]:
         if model.only_if is None or constants[model.only_if] == "true":
             graph[name] = model
         elif model.otherwise:
-            other = models[model.otherwise]
-            lines = {**model.lines, "sql": other.lines["sql"]}
-            graph[name] = replace(model, sql=other.sql, kind=other.kind, file=other.file, lines=lines)
+            graph[name] = model.doing(models[model.otherwise])
     return graph

@@ -1,7 +1,7 @@
 """A model: one table or view, declared once. Steps, assets, checks and docs all derive from this."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from nexus_assets.fingerprints import fingerprint
@@ -66,6 +66,7 @@ class Model:
     key: tuple[str, ...] = ()
     unique: tuple[str, ...] = ()
     references: Mapping[str, str] = field(default_factory=dict)
+    checked_on: str | None = None
     constraints: tuple[str, ...] = ()
     nullable: tuple[str, ...] = ()
     untracked: tuple[str, ...] = ()
@@ -104,8 +105,24 @@ class Model:
         return self.is_stored and self.schema != "work" and self.asset is None
 
     @property
+    def type_column(self) -> str:
+        """SQL for the entity type of one of its rows: the empty text, if they have none."""
+        return next((column.name for column in self.columns if column.name == self.partitioned_by), "''")
+
+    @property
     def fingerprint(self) -> str:
         return fingerprint(self.sql, self.version)
+
+    def owners(self, entity_types: Iterable[str]) -> set[str]:
+        """The assets that it is a working step of."""
+        if self.asset is None or self.name == f"nexus_{self.asset}":
+            return set()
+        return {self.asset.replace("{type}", name) for name in entity_types}
+
+    def doing(self, other: "Model") -> "Model":
+        """This table, made by another model's SELECT."""
+        lines = {**self.lines, "sql": other.lines["sql"]}
+        return replace(self, sql=other.sql, kind=other.kind, file=other.file, lines=lines)
 
     def target_of(self, column: str) -> tuple[str, str]:
         """The table and the column that one of its `references` points into."""
@@ -121,3 +138,8 @@ class Purge(Model):
 
 
 Graph = Mapping[str, Model]
+
+
+def source_asset(name: str) -> str:
+    """The name under which the lineage and the ledger list a source."""
+    return f"sources.{name}"

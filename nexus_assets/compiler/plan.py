@@ -9,6 +9,8 @@ from nexus_assets.compiler.model import Graph, Model
 from nexus_assets.config.project import Project
 from nexus_assets.sources.feeds import Input
 
+PART_ROWS = "scratch.checked_rows"
+
 Write = Literal["create", "replace", "merge", "keep"]
 """Make the table anew; delete and insert the rows that meet a condition; the same, for those of the rows that differ;
 or leave a view as it is defined."""
@@ -32,6 +34,18 @@ class LastRun:
 
 
 @dataclass(frozen=True)
+class Part:
+    """The part of a large view that a run could have changed, so that the rest need not be checked again."""
+
+    table: str
+    """The stored table whose rows the view's are made from."""
+    rows: str
+    """A SELECT of that table's rows that the run reached."""
+    select: str
+    """The view's SELECT, made to read those rows from `PART_ROWS`."""
+
+
+@dataclass(frozen=True)
 class Step:
     """What a run does for one model."""
 
@@ -44,6 +58,7 @@ class Step:
     """The rows that it writes again, and checks."""
     reason: str | None
     """Why it must run. With none, it runs only if one of its inputs changed."""
+    part: Part | None = None
     keeps_changes: bool = False
     """A later step reads the rows that differ, as `changes.<table>`."""
     repeats: tuple["Step", ...] = ()

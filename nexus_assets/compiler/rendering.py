@@ -1,7 +1,7 @@
 """Turn a packaged model's SQL into what one run executes. The parser finds each thing to fill in; the rest stays."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from nexus_assets.compiler.model import READ_STEP, Graph, Model
@@ -23,6 +23,8 @@ class Rendered:
     """Those that it reads as the last run left them."""
     changes: set[str] = field(default_factory=set)
     """Those whose changed rows it reads."""
+    shapes: set[str] = field(default_factory=set)
+    """The `incoming` tables that it reads."""
     is_scoped: bool = False
     """It has an `in_scope`, whether or not that scope limits this run."""
 
@@ -30,6 +32,7 @@ class Rendered:
         self.reads |= part.reads
         self.previous |= part.previous
         self.changes |= part.changes
+        self.shapes |= part.shapes
         self.is_scoped |= part.is_scoped
 
 
@@ -40,12 +43,14 @@ class Renderer:
     """The SQL that each `$name` stands for. None leaves them, for a caller that only asks what is read."""
     limiting: Container[str] | None = None
     """The scopes that limit this run; None for all. A test against any other is `true`."""
+    stand_ins: Mapping[str, str] = field(default_factory=dict)
+    """Tables to read in place of others, through any views."""
 
     def select(self, model: Model) -> Rendered:
         """A model's SELECT. A stored view outlasts the run, so no scope limits it."""
         if not model.is_packaged:
             return Rendered(model.sql)
-        renderer = Renderer(self.graph, self.constants, ()) if model.is_view and model.is_stored else self
+        renderer = replace(self, limiting=()) if model.is_view and model.is_stored else self
         return _Text(renderer, model, model.sql, model.lines["sql"]).render()
 
     def condition(self, model: Model, key: str, condition: str) -> Rendered:
@@ -119,11 +124,12 @@ class _Text:
         return f"{values if len(tested) == 1 else f'({values})'} in (select {key} from {scope.name})"
 
     def _table(self, node: Node, written: str) -> str:
-        name = table_name(node).lower()
+        name = table_name(node).lower().removeprefix("main.")
         schema, _, table = name.rpartition(".")
         alias = node.get("alias") or table
         if schema == "incoming" and table in SHAPES:
             self._found.reads.add(READ_STEP)
+            self._found.shapes.add(table)
             return written
         names = [f"work.{table}", table, f"catalog.{table}"] if schema in ("previous", "changes") else [name]
         model = next((self._graph[each] for each in names if each in self._graph), None)
@@ -136,14 +142,23 @@ class _Text:
             return f"{model.name} as {alias}"
         if schema == "changes":
             self._found.changes.add(model.name)
-        if model.is_view and schema == "work" and not (self._model.is_view and self._model.is_stored):
-            # The stored view tests no scope. Written out here, its tests narrow the rows before its joins.
-            body = _Text(self._renderer, model, model.sql, model.lines["sql"]).render() if model.is_packaged else None
-            if body and body.is_scoped:
-                self._found.add(body)
-                return f"(\n{body.sql}\n) as {alias}"
+        if stand_in := self._renderer.stand_ins.get(model.name):
+            self._found.reads.add(stand_in)
+            return f"{stand_in} as {alias}"
+        if body := self._written_out(model):
+            self._found.add(body)
+            return f"(\n{body.sql}\n) as {alias}"
         self._found.reads.add(model.name)
         return written
+
+    def _written_out(self, view: Model) -> Rendered | None:
+        """A view's SQL, if the stored view will not do: that tests no scope, and reads no stand-in."""
+        stand_ins = self._renderer.stand_ins.values()
+        may_narrow = view.schema == "work" and not (self._model.is_view and self._model.is_stored)
+        if not (view.is_view and (may_narrow or stand_ins)):
+            return None
+        body = _Text(self._renderer, view, view.sql, view.lines.get("sql", 1)).render()
+        return body if (may_narrow and body.is_scoped) or not body.reads.isdisjoint(stand_ins) else None
 
     def _error(self, where: Node | int, cause: str) -> NexusError:
         line = self._first_line - 1 + line_at(self._sql, where if isinstance(where, int) else _span(where)[0])

@@ -4,32 +4,32 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
-from nexus_assets.compiler.config_tables import config_constants, text_list
+from nexus_assets.compiler.config_tables import config_constants, run_constants
 from nexus_assets.compiler.graph import RUN_TABLES
 from nexus_assets.compiler.model import READ_STEP, Graph, Model, Purge
 from nexus_assets.compiler.ordering import build_order, declared_inputs, reachable
-from nexus_assets.compiler.plan import Plan, Step, Write
+from nexus_assets.compiler.plan import PART_ROWS, Part, Plan, Step, Write
 from nexus_assets.compiler.rendering import Rendered, Renderer
 from nexus_assets.errors import NexusError
 from nexus_assets.identity.suppressions import read_suppressions
-from nexus_assets.quoting import literal
 
 _ALL_ROWS, _NO_ROWS = "true", "false"
 
 
 def with_steps(plan: Plan) -> Plan:
     graph = {**plan.graph, **(_purges(plan.graph) if plan.is_erasing else {})}
-    constants = config_constants(plan.project.settings, read_suppressions(plan.project)) | {
-        "left_out_types": text_list(plan.left_out_types),
-        "has_unread_inputs": literal(plan.has_unread_inputs),
-        "last_started_at": literal(plan.last.started_at),
-    }
+    constants = config_constants(plan.project.settings, read_suppressions(plan.project))
+    constants |= run_constants(plan.left_out_types, plan.has_unread_inputs, plan.last.started_at)
     renderer = Renderer(graph, constants, _limiting_scopes(plan))
     render = cache(lambda name: _render(renderer, graph[name]))
     actions = ("assertion", "purge", *["reread"] * plan.has_unread_inputs)
     goals = {name for name, model in graph.items() if model.is_stored or model.kind in actions}
-    rendered = {name: render(name)[0] for name in reachable(goals, lambda name: render(name)[0].reads)}
-    order = build_order(goals, _needs(rendered, graph), graph)
+    parts = {name: _part(renderer, graph[name]) for name in goals if graph[name].checked_on}
+    for_checks = {name: reads for name, (_, reads) in parts.items()}
+    needed = reachable(goals, lambda name: render(name)[0].reads | for_checks.get(name, set()))
+    rendered = {name: render(name)[0] for name in needed}
+    needs = _needs(rendered, graph)
+    order = build_order(goals, {name: needs[name] | for_checks.get(name, set()) for name in needs}, graph)
 
     watched = {name for each in rendered.values() for name in each.changes}
     steps: dict[str, Step] = {}
@@ -37,10 +37,12 @@ def with_steps(plan: Plan) -> Plan:
         model, condition, inputs = graph[name], render(name)[1], frozenset(rendered[name].reads)
         write = _write(plan, model, condition, inputs, name in watched)
         repeats = _since_reading(name, steps, rendered) if model.kind == "reread" else ()
-        reason = _reason(plan, model)
-        steps[name] = Step(model, rendered[name].sql, inputs, write, condition, reason, name in watched, repeats)
+        reason, part = _reason(plan, model), parts[name][0] if name in parts else None
+        steps[name] = Step(model, rendered[name].sql, inputs, write, condition, reason, part, name in watched, repeats)
     previous = sorted({name for each in rendered.values() for name in each.previous})
-    return replace(plan, steps=_with_frees(steps, rendered), previous=tuple(graph[name] for name in previous))
+    return replace(
+        plan, steps=_with_frees(steps, rendered, for_checks), previous=tuple(map(graph.__getitem__, previous))
+    )
 
 
 def _limiting_scopes(plan: Plan) -> set[str]:
@@ -63,6 +65,16 @@ def _render(renderer: Renderer, model: Model) -> tuple[Rendered, str]:
     condition = renderer.condition(model, "replaces", model.replaces)
     rendered.add(condition)
     return rendered, _ALL_ROWS if set(condition.sql.split()) <= {"true", "or"} else condition.sql
+
+
+def _part(renderer: Renderer, view: Model) -> tuple[Part, set[str]]:
+    """The part of a view that its header says to check, and the models that it takes to find those rows."""
+    rows = renderer.condition(view, "checked_on", f"* from {view.checked_on}")
+    [table] = (name for name in rows.reads if renderer.graph[name].is_stored)
+    select = replace(renderer, stand_ins={table: PART_ROWS}).select(view)
+    if PART_ROWS not in select.reads:
+        raise NexusError(f"the view does not read {table}", place=f"{view.file}, line {view.lines['checked_on']}")
+    return Part(table, f"select {rows.sql}", select.sql), rows.reads
 
 
 def _needs(rendered: Mapping[str, Rendered], graph: Graph) -> dict[str, set[str]]:
@@ -132,10 +144,14 @@ def _since_reading(name: str, steps: Mapping[str, Step], rendered: Mapping[str, 
     return tuple(repeated.values())
 
 
-def _with_frees(steps: Mapping[str, Step], rendered: Mapping[str, Rendered]) -> tuple[Step, ...]:
+def _with_frees(
+    steps: Mapping[str, Step], rendered: Mapping[str, Rendered], for_checks: Mapping[str, set[str]]
+) -> tuple[Step, ...]:
     temporary: dict[str, set[str]] = {}
     for name, step in steps.items():
-        temporary[name] = {each for each in step.inputs if not steps[each].model.is_stored}
+        temporary[name] = {
+            each for each in step.inputs.union(for_checks.get(name, ())) if not steps[each].model.is_stored
+        }
         temporary[name] |= {f"changes.{steps[each].model.table}" for each in rendered[name].changes}
         # To read a temporary view, or to run a step again, is to read what that reads.
         views = [steps[each] for each in step.inputs if steps[each].model.is_view and not steps[each].model.is_stored]

@@ -7,6 +7,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from nexus_assets.config.dbt_vars import with_dbt_vars
 from nexus_assets.config.settings import Settings
 from nexus_assets.errors import NexusError
 
@@ -29,24 +30,30 @@ class _TextLoader(yaml.SafeLoader):
 
 
 def read_settings(path: Path) -> Settings:
-    """The settings in a `nexus.yaml`."""
+    """The settings in a `nexus.yaml`, with those that its dbt project's `vars` add."""
     try:
-        return Settings.model_validate(yaml.load(path.read_bytes(), _TextLoader))
+        return Settings.model_validate(with_dbt_vars(_read_yaml(path), path.parent))
+    except ValidationError as error:
+        # What was found may be someone's identifier, in a `block` or `allow` list.
+        found = [repr(problem["input"]) for problem in error.errors() if isinstance(problem["input"], str)]
+        causes = f"\n{path}: ".join(map(_describe, error.errors()))
+        raise NexusError(causes, place=str(path), values=found) from None
+
+
+def _read_yaml(path: Path) -> Any:
+    try:
+        return yaml.load(path.read_bytes(), _TextLoader)
     except OSError as error:
-        raise NexusError(f"{path}: {error.strerror}") from None
+        raise NexusError(str(error.strerror), place=str(path)) from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise NexusError(f"{path}{line}: {error.problem}") from None
+        raise NexusError(str(error.problem), place=f"{path}{line}") from None
     except yaml.YAMLError as error:
-        raise NexusError(f"{path}: save it as UTF-8 ({str(error).splitlines()[0]})") from None
-    except ValidationError as error:
-        raise NexusError("\n".join(f"{path}: {_describe(problem)}" for problem in error.errors())) from None
+        raise NexusError(f"save it as UTF-8 ({str(error).splitlines()[0]})", place=str(path)) from None
 
 
 def _describe(problem: ErrorDetails) -> str:
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"] if step != "[key]")
     place = "".join(steps).lstrip(".")
-    cause = problem["msg"].removeprefix("Value error, ")
-    if isinstance(problem["input"], str):
-        cause += f" (found {problem['input']!r})"
+    cause = problem["msg"].removeprefix("Value error, ") + (" (found {})" if isinstance(problem["input"], str) else "")
     return f"{place}: {cause}" if place else cause

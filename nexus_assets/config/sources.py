@@ -225,6 +225,8 @@ class Source(Section):
 
     name: Annotated[str, Field(min_length=1)]
     """How results name this source."""
+    deps: Texts = ()
+    """The keys of Dagster assets that this source waits for, such as `fivetran/app/users`."""
     tables: dict[SourceTable, TableOrGlobs] = {}
     """Tables already in the shape Nexus takes in: a glob, a database's table, `{sql: file}` or `{dbt: model}`."""
     raw: dict[str, Raw] = {}

@@ -8,7 +8,7 @@ import duckdb
 
 from nexus_assets.config.project import Project
 from nexus_assets.engines.formats import refuse_newer
-from nexus_assets.engines.protocol import STORE_POINTER, Engine
+from nexus_assets.engines.protocol import STORE_POINTER, Engine, Reader
 from nexus_assets.engines.publishing import Notify, attach_read_only, open_draft, write_ahead_log
 from nexus_assets.errors import NexusError
 
@@ -46,6 +46,13 @@ def open_results(project: Project, notify: Notify | None = None) -> duckdb.DuckD
         db.close()
         raise
     return db
+
+
+def reader_of(results: duckdb.DuckDBPyConnection) -> Reader:
+    """For checking what `open_results` gives."""
+    from nexus_assets.engines.duckdb.reader import DuckReader
+
+    return DuckReader(results)
 
 
 def format_version(db: duckdb.DuckDBPyConnection) -> int:

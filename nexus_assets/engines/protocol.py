@@ -42,24 +42,31 @@ def statement_error(error: duckdb.Error | EngineError, place: str) -> NexusError
     return NexusError(f"{kind}: {{}}", place=place, values=[details])
 
 
-class Engine(Protocol):
+class Reader(Protocol):
+    """What it takes to check a warehouse, be it a draft or the published one."""
+
+    def rows(self, select: str) -> list[Row]:
+        """The result of a query that gives few rows."""
+
+    def columns(self, name: str) -> dict[str, str] | None:
+        """A table's or view's column types, as DuckDB names them; None if there is no such thing."""
+
+    def count_repeats(self, rows: str, key: str) -> tuple[int, int]:
+        """How many rows a query has, and how many values of `key`, a list of columns, occur more than once."""
+
+
+class Engine(Reader, Protocol):
     """A draft of the warehouse. SQL is in DuckDB's dialect, and nothing shows until `publish`.
 
     A bare name is a result table, `work.` is stored beside them, and `scratch.`, `scope.`, `changes.`,
     `incoming.` and the views in `ephemeral.` last for one run.
     """
 
-    def rows(self, select: str) -> list[Row]:
-        """The result of a query that gives few rows."""
-
     def fetch(self, select: str) -> "pa.Table":
         """A query's rows, in this process's memory."""
 
     def load(self, name: str, table: "pa.Table") -> None:
         """Create or replace a table from rows in this process's memory."""
-
-    def columns(self, name: str) -> dict[str, str] | None:
-        """A table's or view's column types, as DuckDB names them; None if there is no such thing."""
 
     def create_view(self, name: str, select: str) -> None:
         """Create or replace a view."""
@@ -84,9 +91,6 @@ class Engine(Protocol):
 
     def release_inputs(self) -> None:
         """Free whatever `read_inputs` holds."""
-
-    def count_repeats(self, rows: str, key: str) -> tuple[int, int]:
-        """How many rows a query has, and how many values of `key`, a list of columns, occur more than once."""
 
     def create_repeats(self, name: str, buckets: str) -> None:
         """A table of each `bucket` that a query gives more than once."""

@@ -4,85 +4,101 @@ Dagster has no safe hook at the end of a run, so separate steps could not publis
 """
 
 import time
-from collections.abc import Iterator, Mapping
-from graphlib import TopologicalSorter
+from collections.abc import Iterator
 
 import dagster as dg
 
-from nexus_assets.compiler.lineage import Asset, lineage
-from nexus_assets.config.project import Project, load_project
+from nexus_assets.config.project import load_project
+from nexus_assets.engines.access import open_results
 from nexus_assets.errors import NexusError
-from nexus_assets.orchestration.console import show, without_values
+from nexus_assets.orchestration.check_reports import measured_results, recorded_results, warning_results
+from nexus_assets.orchestration.console import safe_message, show
 from nexus_assets.orchestration.reports import Event, Report
-from nexus_assets.orchestration.specs import asset_key, asset_spec, check_specs
+from nexus_assets.orchestration.specs import Loaded
+from nexus_assets.runtime.asset_states import failed_states
 from nexus_assets.runtime.build import build
+from nexus_assets.runtime.checks import CheckError
 from nexus_assets.runtime.execution import StepResult
 from nexus_assets.runtime.loading import load_graph
+from nexus_assets.runtime.summary import summarize
 
 ALL_TYPES_TAG = "nexus/all_types"
 
 _SLOW_STEP_SECONDS = 2
 
 
-def project_assets(project: Project) -> dg.AssetsDefinition:
-    entity_types = list(project.settings.entity_types)
-    assets = lineage(load_graph(project), entity_types)
-    specs = [asset_spec(asset, project.settings.engine.type) for asset in assets.values()]
-    checks = [check for asset in assets.values() for check in check_specs(asset)]
-    if project.settings.dbt:
-        from nexus_assets.orchestration.dbt import dbt_specs
-
-        specs, tests = dbt_specs(project, specs)
-        checks += tests
-        # Assets must be reported after their parents, and dbt has just named more of those.
-        order = list(
-            TopologicalSorter({spec.key: [dep.asset_key for dep in spec.deps] for spec in specs}).static_order()
-        )
-        assets = {name: assets[name] for name in sorted(assets, key=lambda name: order.index(asset_key(name)))}
-
+def project_assets(loaded: Loaded) -> dg.AssetsDefinition:
     @dg.multi_asset(
-        name="nexus",
-        specs=specs,
-        check_specs=checks,
+        name=loaded.names.of("nexus"),
+        specs=list(loaded.specs.values()),
+        check_specs=[check for checks in loaded.checks.values() for check in checks],
         can_subset=True,
         # One definition for all: Dagster skips or refuses a selection whose assets are partitioned differently.
-        partitions_def=dg.StaticPartitionsDefinition(entity_types),
+        partitions_def=dg.StaticPartitionsDefinition(list(loaded.project.settings.entity_types)),
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
     def nexus(context: dg.AssetExecutionContext) -> Iterator[Event]:
-        yield from _materialize(context, project, assets, checks)
+        report = Report(context, loaded)
+        try:
+            yield from _materialize(report) if context.selected_asset_keys else _check(report)
+            return
+        except Exception as error:
+            show(error)
+            cause = safe_message(error)
+            yield from report.checks(_failed_checks(loaded, error))
+        # Raised out here, since Dagster would also store the error that was being handled.
+        raise dg.Failure(f"{cause}\n\nThe whole message is on the console, and `nexus build` shows it again.")
 
     return nexus
 
 
-def _materialize(
-    context: dg.AssetExecutionContext, loaded: Project, assets: Mapping[str, Asset], checks: list[dg.AssetCheckSpec]
-) -> Iterator[Event]:
+def _materialize(report: Report) -> Iterator[Event]:
+    context, loaded, started = report.context, report.loaded, time.perf_counter()
+
     def log_progress(step: StepResult) -> None:
         if step.seconds >= _SLOW_STEP_SECONDS:
             context.log.info(f"[{step.number}/{step.total}] {step.model.name}: {step.seconds:.1f} s")
 
-    started = time.perf_counter()
-    report = Report(context, loaded, assets, checks)
-    try:
-        project = load_project(loaded.root)
-        entity_types = _chosen_types(context, loaded)
-        outcome = build(project, entity_types=entity_types, on_step=log_progress, notify=context.log.info)
-        seconds = time.perf_counter() - started
-        context.log.info(f"Built in {seconds:.1f} s. {outcome.account}" if outcome.steps else "Up to date.")
-        yield from report.success(project, outcome, entity_types)
-        return
-    except Exception as error:
-        show(error)
-        cause = without_values(error, loaded.settings.model_dump_json(include={"entity_types", "sources"}))
-        yield from report.failure(error)
-    # Raised out here, since Dagster would also store the error that was being handled.
-    raise dg.Failure(f"{cause}\n\nThe whole message is on the console, and `nexus build` shows it again.")
+    project = load_project(loaded.project.root)
+    outcome = build(project, entity_types=_chosen_types(context, loaded), on_step=log_progress, notify=context.log.info)
+    seconds = time.perf_counter() - started
+    context.log.info(f"Built in {seconds:.1f} s. {outcome.account}" if outcome.steps else "Up to date.")
+    if waiting := ", ".join(sorted(outcome.entry.waiting_types)):
+        context.log.info(f"Changes are waiting for a run of: {waiting}.")
+    with open_results(project) as db:
+        summary = summarize(db, outcome.graph)
+        for line in summary.lines():
+            context.log.info(line)
+        checks = [*recorded_results(loaded, outcome.entry.assets), *warning_results(loaded, summary.warnings)]
+        yield from report.level(db, outcome.entry, [*checks, *_dbt_tests(loaded)])
 
 
-def _chosen_types(context: dg.AssetExecutionContext, loaded: Project) -> list[str] | None:
+def _check(report: Report) -> Iterator[Event]:
+    """A run of checks alone builds nothing, and looks at every published row."""
+    loaded, chosen = report.loaded, report.context.selected_asset_check_keys
+    project = load_project(loaded.project.root)
+    with open_results(project) as db:
+        warnings = warning_results(loaded, summarize(db, load_graph(project)).warnings)
+        results = [*measured_results(loaded, db, chosen), *warnings, *_dbt_tests(loaded)]
+    yield from (each for each in results if (each.asset_key, each.check_name) in chosen)
+
+
+def _failed_checks(loaded: Loaded, error: Exception) -> Iterator[dg.AssetCheckResult]:
+    if isinstance(error, CheckError):
+        yield from recorded_results(loaded, failed_states(error, loaded.project.settings.entity_types))
+    yield from _dbt_tests(loaded, error)
+
+
+def _dbt_tests(loaded: Loaded, error: Exception | None = None) -> Iterator[dg.AssetCheckResult]:
+    if loaded.project.settings.dbt:
+        from nexus_assets.orchestration.dbt import dbt_check_results
+
+        yield from dbt_check_results(loaded.project, loaded.specs, error)
+
+
+def _chosen_types(context: dg.AssetExecutionContext, loaded: Loaded) -> list[str] | None:
     """None stands for all, including any that were configured after Dagster loaded the project."""
-    known = list(loaded.settings.entity_types)
+    known = list(loaded.project.settings.entity_types)
     if ALL_TYPES_TAG in context.run.tags:
         return None
     if not (chosen := list(context.partition_keys)):

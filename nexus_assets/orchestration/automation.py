@@ -12,7 +12,7 @@ from nexus_assets.engines.publishing import is_being_built
 from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import file_state, fingerprint
 from nexus_assets.orchestration.assets import ALL_TYPES_TAG
-from nexus_assets.orchestration.console import without_values
+from nexus_assets.orchestration.specs import Loaded
 from nexus_assets.runtime.loading import watched_model_files
 from nexus_assets.sources.feeds import watched_files
 
@@ -36,15 +36,20 @@ class _Cursor:
     retries: int = 0
 
 
-def files_sensor(loaded: Project, job_name: str) -> dg.SensorDefinition:
-    @dg.sensor(job_name=job_name, minimum_interval_seconds=TICK_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
+def files_sensor(loaded: Loaded) -> dg.SensorDefinition:
+    # Reloaded definitions count as a change, since Dagster then shows the assets with new code as stale.
+    definitions = fingerprint([(name, spec.code_version) for name, spec in loaded.specs.items()])
+
+    @dg.sensor(
+        name=loaded.names.of("changed_files"),
+        job_name=loaded.names.of("build"),
+        minimum_interval_seconds=TICK_SECONDS,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
     def changed_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Builds when source files, the config, models or overrides have changed and then stayed still."""
-        try:
-            project = load_project(loaded.root)
-        except NexusError as error:
-            return dg.SkipReason(without_values(error))
-        now, state = time(), _state(project)
+        project = _reloaded(loaded)
+        now, state = time(), fingerprint(definitions, _state(project))
         last = _Cursor(**json.loads(context.cursor or "{}"))
         cursor = replace(last, seen=state, changed_at=None if state == last.requested else last.changed_at or now)
         runs = context.instance.get_run_records(dg.RunsFilter(tags={_REQUEST_TAG: str(last.requested_at)}), limit=1)
@@ -54,18 +59,32 @@ def files_sensor(loaded: Project, job_name: str) -> dg.SensorDefinition:
         context.update_cursor(json.dumps(asdict(cursor)))
         if reason:
             return dg.SkipReason(reason)
-        return dg.RunRequest(tags={**_all_types(loaded, project), _REQUEST_TAG: str(now)})
+        return dg.RunRequest(tags={**_all_types(loaded.project, project), _REQUEST_TAG: str(now)})
 
     return changed_files
 
 
-def daily_schedule(loaded: Project, job_name: str) -> dg.ScheduleDefinition:
-    @dg.schedule(cron_schedule="0 6 * * *", execution_timezone="UTC", job_name=job_name)
+def daily_schedule(loaded: Loaded) -> dg.ScheduleDefinition:
+    names = loaded.names
+
+    @dg.schedule(
+        name=names.of("daily"), cron_schedule="0 6 * * *", execution_timezone="UTC", job_name=names.of("build")
+    )
     def daily() -> dg.RunRequest:
         """Builds every morning, for what changes with no file changing: dbt sources, and events that come due."""
-        return dg.RunRequest(tags=_all_types(loaded, load_project(loaded.root)))
+        return dg.RunRequest(tags=_all_types(loaded.project, _reloaded(loaded)))
 
     return daily
+
+
+def _reloaded(loaded: Loaded) -> Project:
+    """The project as it is now. A bad config fails the tick."""
+    try:
+        return load_project(loaded.project.root)
+    except NexusError as error:
+        cause = error.without_values
+    # Raised out here, since Dagster would also store the error that was being handled.
+    raise dg.Failure(cause)
 
 
 def _reason_to_wait(
@@ -76,11 +95,20 @@ def _reason_to_wait(
     if cursor.changed_at:
         # A folder that never falls still must be built some time.
         return None if is_still or now - cursor.changed_at >= LONGEST_WAIT_SECONDS else "Files are still changing."
+    if run and _were_results_replaced(project, run):
+        return None
     if run and run.dagster_run.is_success:
         return "Nothing has changed."
     ended_at = (run and run.end_time) or cursor.requested_at
     wait = ended_at + min(FIRST_RETRY_SECONDS * 2**cursor.retries, LAST_RETRY_SECONDS) - now
     return f"The last run failed. Trying again in {wait:.0f} s, or when a file changes." if wait > 0 else None
+
+
+def _were_results_replaced(project: Project, run: dg.RunRecord) -> bool:
+    """Whether something else, such as `nexus build`, has built or removed the results since a run ended."""
+    if not project.database.exists():
+        return run.dagster_run.is_success
+    return run.end_time is not None and project.database.stat().st_mtime > run.end_time
 
 
 def _is_under_way(project: Project, run: dg.RunRecord, now: float) -> bool:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import traceback
 
 import dagster as dg
@@ -13,9 +12,6 @@ from nexus_assets.quoting import printable
 # Dagster stores whatever a step prints by swapping the standard streams. This copy is taken before it does.
 _CONSOLE = os.dup(2)
 
-# Messages read `place: cause`. Text from the data, or from another program, starts at one of these.
-_FOREIGN_TEXT = re.compile(r"""(?<!\w)'[^'\n]*'|(?<!\w)'|["({\n]|:|\S*@|\S*\d[\d .-]{5}|\S*[0-9a-f]{32}""")
-
 
 def show(error: Exception) -> None:
     """Print an error in full, where Dagster does not store it."""
@@ -24,18 +20,12 @@ def show(error: Exception) -> None:
         console.write(printable(text))
 
 
-def without_values(error: Exception, known: str = "") -> str:
-    """An error's place and cause, cut short where values could start. Quoted words of `known` are no values."""
-    if not isinstance(error, NexusError):
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        return f"{type(error).__name__} in {frame.filename}, line {frame.lineno}"
-    message = str(error)
-    place = re.match(r"""[^'"(\n]*?: """, message)
-    for found in _FOREIGN_TEXT.finditer(message, place.end() if place else 0):
-        word = re.fullmatch(r"'([A-Za-z_][\w .]*)'", found[0])
-        if not (word and re.search(rf"\b{re.escape(word[1])}\b", known)):
-            return f"{message[: found.start()].rstrip()} …"
-    return message
+def safe_message(error: Exception) -> str:
+    """An error's place and cause. Of one that Nexus did not raise, only where it came from is known to hold no data."""
+    if isinstance(error, NexusError):
+        return error.without_values
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {frame.filename}, line {frame.lineno}"
 
 
 class _PlainLines(logging.StreamHandler):  # type: ignore[type-arg]

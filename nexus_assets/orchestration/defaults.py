@@ -33,13 +33,13 @@ _OTHER_CODE = ("python-file", "package-name", "autoload-defs-module-name", "attr
 def apply_defaults() -> None:
     defaults = defaults_for(sys.orig_argv[2:] if sys.orig_argv[1] == "-m" else sys.orig_argv[1:], os.environ)
     os.environ.update(defaults)
-    if defaults:
+    if MODULE in defaults.values():
         warnings.filterwarnings("ignore", _DAGSTER_ABOUT_ITSELF)
         collect_less()
 
 
 def defaults_for(arguments: Sequence[str], environment: Mapping[str, str]) -> dict[str, str]:
-    """The variables to set for a command line: none if it names other code, or if there is no project here."""
+    """The variables to set for a command line: none if there is no project here."""
     words = (Path(arguments[0]).stem, *arguments[1:])
     prefix = next((prefix for command, prefix in _PREFIXES.items() if words[: len(command)] == command), None)
     if prefix is None:
@@ -49,13 +49,16 @@ def defaults_for(arguments: Sequence[str], environment: Mapping[str, str]) -> di
         names = (_variable(prefix, option), _variable("DAGSTER", option))
         return _options(words).get(option) or next((environment[name] for name in names if name in environment), None)
 
-    if given("module-name") not in (None, MODULE) or any(map(given, _OTHER_CODE)):
-        return {}
-
     # Dagster loads `.env` only after it has read its options.
     root = find_project(dotenv_values(".env").get("NEXUS_PROJECT"))
     if root is None or (words[0] == "dg" and _is_dg_project()):
         return {}
+
+    if given("module-name") not in (None, MODULE) or any(map(given, _OTHER_CODE)):
+        # A user's own module needs the partitions too, when its assets are selected together with `entities`.
+        selected = (given("select") or given("assets") or "").split(",")
+        options = _partitions(root, given) if "entities" in (each.strip(" +*") for each in selected) else {}
+        return {_variable(prefix, option): value for option, value in options.items()}
 
     if words[1] != "dev":
         variables = {_variable(prefix, option): value for option, value in _run_options(root, given).items()}
@@ -74,12 +77,16 @@ def _run_options(root: Path, given: Callable[[str], str | None]) -> dict[str, st
     options = {"module-name": MODULE}
     if not (given("config") or given("config-json")):
         options["config-json"] = '{"loggers": {"plain": {}}}'
+    return options | _partitions(root, given)
+
+
+def _partitions(root: Path, given: Callable[[str], str | None]) -> dict[str, str]:
     if not (given("partition") or given("partition-range")):
         # Loading the definitions reports a bad config, in a place where the command can fail cleanly.
         with suppress(NexusError):
             entity_types = list(load_project(root).settings.entity_types)
-            options["partition-range"] = f"{entity_types[0]}...{entity_types[-1]}"
-    return options
+            return {"partition-range": f"{entity_types[0]}...{entity_types[-1]}"}
+    return {}
 
 
 def _options(words: Sequence[str]) -> dict[str, str]:

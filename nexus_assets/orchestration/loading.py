@@ -1,6 +1,7 @@
 """Put a project's Dagster definitions together."""
 
 import os
+from collections.abc import Sequence
 
 import click
 import dagster as dg
@@ -10,26 +11,49 @@ from nexus_assets.errors import NexusError
 from nexus_assets.orchestration.assets import project_assets
 from nexus_assets.orchestration.automation import daily_schedule, files_sensor
 from nexus_assets.orchestration.console import plain_logger
+from nexus_assets.orchestration.naming import Names
 from nexus_assets.orchestration.results import NexusResults
+from nexus_assets.orchestration.specs import load_specs
 from nexus_assets.quoting import printable
 
+Folder = str | os.PathLike[str] | None
+KeyPrefix = str | Sequence[str] | None
 
-def load_definitions(folder: str | os.PathLike[str] | None = None) -> dg.Definitions:
-    """The definitions of the project in `folder`, or of the one that `nexus` commands would find."""
+
+def load_definitions(folder: Folder = None, key_prefix: KeyPrefix = None) -> dg.Definitions:
+    """The definitions of the project in `folder`, or of the one that `nexus` commands would find.
+
+    `key_prefix` goes in front of every asset key and every other name. With none, the project is taken to be the code
+    location's main one, and also chooses its loggers and runs all steps in one process.
+    """
+    own = project_definitions(folder, key_prefix)
+    loggers = {"console": dg.colored_console_logger, "plain": plain_logger}
+    return (
+        own
+        if key_prefix
+        else dg.Definitions.merge(own, dg.Definitions(loggers=loggers, executor=dg.in_process_executor))
+    )
+
+
+def project_definitions(folder: Folder, key_prefix: KeyPrefix) -> dg.Definitions:
+    """Assets, checks, a job, a sensor, a schedule and a resource: nothing that bears on others' definitions."""
+    names = Names(tuple(key_prefix.split("/") if isinstance(key_prefix, str) else key_prefix) if key_prefix else ())
     try:
-        project = load_project(folder)
-        assets = project_assets(project)
+        loaded = load_specs(load_project(folder), names)
     except NexusError as error:
         # Dagster's commands show this kind of error without a traceback.
         raise click.ClickException(printable(str(error))) from None
     # Any selection builds all that is stale. This one outlasts the models that a project adds and removes.
-    job = dg.define_asset_job("build", ["entities"], description="Bring every result up to date.")
+    job = dg.define_asset_job(
+        names.of("build"),
+        [names.key("entities")],
+        description="Bring every result up to date.",
+        executor_def=dg.in_process_executor,
+    )
     return dg.Definitions(
-        assets=[assets],
+        assets=[project_assets(loaded)],
         jobs=[job],
-        sensors=[files_sensor(project, job.name)],
-        schedules=[daily_schedule(project, job.name)],
-        resources={"nexus": NexusResults(database=str(project.database))},
-        loggers={"console": dg.colored_console_logger, "plain": plain_logger},
-        executor=dg.in_process_executor,
+        sensors=[files_sensor(loaded)],
+        schedules=[daily_schedule(loaded)],
+        resources={names.of("nexus"): NexusResults(database=str(loaded.project.database))},
     )

@@ -1,115 +1,122 @@
-"""Tell Dagster what a build did: counts, columns and check results, and never a value."""
+"""Bring Dagster level with the ledger, whoever built: versions, counts and check results, and never a value."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from typing import cast
 
 import dagster as dg
+from duckdb import DuckDBPyConnection
 
-from nexus_assets.compiler.lineage import Asset
-from nexus_assets.config.project import Project
-from nexus_assets.engines.access import open_results
-from nexus_assets.orchestration.counts import Counter
-from nexus_assets.orchestration.specs import WARNING_CHECK, asset_key, check_specs
-from nexus_assets.runtime.build import Outcome
-from nexus_assets.runtime.checks import CheckError
-from nexus_assets.runtime.summary import summarize
+from nexus_assets.engines.describing import describe
+from nexus_assets.fingerprints import fingerprint
+from nexus_assets.orchestration.specs import Loaded, column_schema
+from nexus_assets.quoting import quote
+from nexus_assets.runtime.asset_states import AssetState
+from nexus_assets.runtime.ledger import Entry
 
 Event = dg.MaterializeResult[None] | dg.AssetMaterialization | dg.AssetCheckResult | dg.AssetCheckEvaluation
+
+_Latest = Callable[[dg.AssetKey], dg.EventLogRecord | None]
+
+_STATE_TAG = "nexus/state"
+_DATA_VERSION_TAG = "dagster/data_version"
 
 
 @dataclass(frozen=True)
 class Report:
-    """The events of one run. They cover what was selected, and whatever else the build changed."""
+    """The events of one run. They cover what was selected, and whatever else Dagster has out of date."""
 
     context: dg.AssetExecutionContext
-    loaded: Project
-    assets: Mapping[str, Asset]
-    checks: list[dg.AssetCheckSpec]
+    loaded: Loaded
 
-    def success(self, project: Project, outcome: Outcome, entity_types: list[str] | None) -> Iterator[Event]:
-        changed = {step.model.name for step in outcome.steps if step.has_changed}
-        changed -= {
-            f"resolved_{name}_identifiers"
-            for name in project.settings.entity_types.keys() - outcome.entry.resolved_types
-        }
-        partitions = entity_types or list(self.loaded.settings.entity_types)
-        reported = set()
-        with open_results(project) as db:
-            summary = summarize(db, outcome.graph)
-            for line in summary.lines():
-                self.context.log.info(line)
-            counter = Counter(db)
-            for name, asset in self.assets.items():
-                key = asset_key(name)
-                is_selected = key in self.context.selected_asset_keys
-                if name not in outcome.graph or not (is_selected or name in changed):
-                    continue
-                reported.add(key)
-                # One type's asset has nothing to say of the others, and saying so would cost types times types events.
-                own = [] if is_selected else [each for each in partitions if name == f"resolved_{each}_identifiers"]
-                for partition, metadata in counter.describe(asset, own or partitions).items():
-                    if is_selected and partition in self.context.partition_keys:
-                        self.context.add_asset_metadata(metadata, asset_key=key, partition_key=partition)
-                    else:
-                        yield dg.AssetMaterialization(key, partition=partition, metadata=metadata)
-                if is_selected:
-                    yield dg.MaterializeResult(asset_key=key)
+    def level(self, db: DuckDBPyConnection, entry: Entry, checks: Iterable[dg.AssetCheckResult]) -> Iterator[Event]:
+        # Parents come first, so a parent's latest record is final by the time that anything asks for it.
+        reported, latest = set(), cache(self.context.instance.get_latest_data_version_record)
+        for name, spec in self.loaded.specs.items():
+            if state := entry.assets.get(name):
+                tags = self._tags(spec, state, latest)
+                if spec.key in self.context.selected_asset_keys or not self._is_level(spec.key, tags[_STATE_TAG]):
+                    reported.add(spec.key)
+                    yield from self._materializations(db, name, state, tags)
 
-        # The results were published, so they have passed every blocking check.
-        for name, asset in self.assets.items():
-            if name in outcome.graph:
-                for check in check_specs(asset):
-                    if check.asset_key in reported or check.key in self.context.selected_asset_check_keys:
-                        yield self._event(_result(check, summary.warnings.get(name, {})))
-        yield from self._dbt_tests()
+        keys = [check.key for checks in self.loaded.checks.values() for check in checks]
+        known = self.context.instance.event_log_storage.get_latest_asset_check_execution_by_key(keys)
+        for result in checks:
+            key = _check_key(result)
+            last = known[key].evaluation if key in known and known[key].status.value != "PLANNED" else None
+            if (
+                key.asset_key in reported
+                or last is None
+                or (last.passed, last.metadata) != (result.passed, result.metadata)
+            ):
+                yield from self.checks([result])
 
-    def failure(self, error: Exception) -> Iterator[Event]:
-        if isinstance(error, CheckError):
-            for name, asset in self.assets.items():
-                has_check = any(check.name == error.result.name for check in check_specs(asset))
-                if has_check and error.model in (model.name for model in (asset.model, *asset.tables, *asset.steps)):
-                    yield self._event(
-                        dg.AssetCheckResult(
-                            passed=False,
-                            asset_key=asset_key(name),
-                            check_name=error.result.name,
-                            description=str(error),
-                        )
-                    )
-        yield from self._dbt_tests(error)
-
-    def _dbt_tests(self, error: Exception | None = None) -> Iterator[Event]:
-        if self.loaded.settings.dbt:
-            from nexus_assets.orchestration.dbt import dbt_check_results
-
-            known = {(check.asset_key, check.name) for check in self.checks}
-            for result in dbt_check_results(self.loaded, error):
-                if (result.asset_key, result.check_name) in known:
-                    yield self._event(result)
-
-    def _event(self, result: dg.AssetCheckResult) -> Event:
+    def checks(self, results: Iterable[dg.AssetCheckResult]) -> Iterator[Event]:
         """A step may give results for its selected checks alone. The others' go straight into the log."""
-        [check] = (each for each in self.checks if (each.asset_key, each.name) == (result.asset_key, result.check_name))
-        if check.key in self.context.selected_asset_check_keys:
-            return result
-        return dg.AssetCheckEvaluation(
-            check.asset_key,
-            check.name,
-            result.passed,
-            result.metadata,
-            severity=result.severity,
-            description=result.description,
-            blocking=check.blocking,
-        )
+        specs = {check.key: check for checks in self.loaded.checks.values() for check in checks}
+        for result in results:
+            key = _check_key(result)
+            if key in self.context.selected_asset_check_keys:
+                yield result
+            elif key in specs:
+                yield dg.AssetCheckEvaluation(
+                    key.asset_key,
+                    key.name,
+                    result.passed,
+                    result.metadata,
+                    severity=result.severity,
+                    description=result.description,
+                    blocking=specs[key].blocking,
+                )
+
+    def _tags(self, spec: dg.AssetSpec, state: AssetState, latest: _Latest) -> dict[str, str]:
+        """The provenance that Dagster works out staleness from. It records that itself for selected assets alone."""
+        tags = {_DATA_VERSION_TAG: state.version, "dagster/code_version": spec.code_version or ""}
+        parents = {}
+        for key in sorted(dep.asset_key for dep in spec.deps):
+            record = latest(key)
+            event = record and (record.asset_materialization or record.asset_observation)
+            parents[key.to_user_string()] = version = ((event and event.tags) or {}).get(_DATA_VERSION_TAG, "INITIAL")
+            tags[f"dagster/input_data_version/{key.to_user_string()}"] = version
+            tags[f"dagster/input_event_pointer/{key.to_user_string()}"] = str(record.storage_id) if record else "NULL"
+        types = [name for name in self.loaded.project.settings.entity_types if name not in state.waiting_types]
+        return tags | {_STATE_TAG: fingerprint(state.version, spec.code_version, parents, types)}
+
+    def _is_level(self, key: dg.AssetKey, state_tag: str) -> bool:
+        """Whether Dagster has this state already, and no run has since set out to build the asset and failed."""
+        for record in self.context.instance.get_asset_records([key]):
+            if (last := record.asset_entry.last_materialization) and last.asset_materialization:
+                is_same = (last.asset_materialization.tags or {}).get(_STATE_TAG) == state_tag
+                return is_same and record.asset_entry.last_run_id == last.run_id
+        return False
+
+    def _materializations(
+        self, db: DuckDBPyConnection, name: str, state: AssetState, tags: dict[str, str]
+    ) -> Iterator[Event]:
+        """A waiting type's partition is left as it was, and so shows as stale."""
+        model, key = self.loaded.assets[name].model, self.loaded.specs[name].key
+        shared: dict[str, int | dg.TableSchema] = {}
+        if state.inputs is not None:
+            shared["files and tables"] = state.inputs
+        elif model.has_more_columns or not model.columns:
+            shared["dagster/column_schema"] = column_schema(model, describe(db, ".".join(map(quote, name.split(".")))))
+        if state.rows is not None:
+            shared["dagster/row_count"] = sum(state.rows.values())
+
+        is_selected = key in self.context.selected_asset_keys
+        for partition in self.loaded.project.settings.entity_types:
+            is_counted = state.rows is not None and model.type_column != "''"
+            metadata = shared | (
+                {"dagster/partition_row_count": (state.rows or {}).get(partition, 0)} if is_counted else {}
+            )
+            if is_selected and partition in self.context.partition_keys:
+                self.context.add_asset_metadata(metadata, asset_key=key, partition_key=partition)
+            elif partition not in state.waiting_types:
+                yield dg.AssetMaterialization(key, partition=partition, metadata=metadata, tags=tags)
+        if is_selected:
+            yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(state.version), tags=tags)
 
 
-def _result(check: dg.AssetCheckSpec, warnings: Mapping[str, int]) -> dg.AssetCheckResult:
-    if check.name != WARNING_CHECK:
-        return dg.AssetCheckResult(passed=True, asset_key=check.asset_key, check_name=check.name)
-    return dg.AssetCheckResult(
-        passed=not warnings,
-        asset_key=check.asset_key,
-        check_name=check.name,
-        severity=dg.AssetCheckSeverity.WARN,
-        metadata={"rows": sum(warnings.values()), **warnings},
-    )
+def _check_key(result: dg.AssetCheckResult) -> dg.AssetCheckKey:
+    return dg.AssetCheckKey(cast(dg.AssetKey, result.asset_key), cast(str, result.check_name))

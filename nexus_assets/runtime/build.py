@@ -18,10 +18,11 @@ from nexus_assets.engines.publishing import Notify, writer_lock
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.identity.overrides import remove_overrides
 from nexus_assets.runtime import ledger
+from nexus_assets.runtime.asset_states import asset_states, failed_states
 from nexus_assets.runtime.checks import CheckError
 from nexus_assets.runtime.execution import Execution, StepResult
 from nexus_assets.runtime.last_run import read_last_run
-from nexus_assets.runtime.ledger import AssetState, Entry
+from nexus_assets.runtime.ledger import Entry
 from nexus_assets.runtime.loading import load_graph
 from nexus_assets.runtime.unmatched import unmatched_names
 from nexus_assets.sources.places.copies import drop_copies, keep_copies
@@ -75,7 +76,7 @@ def build(
                 outcome = Outcome(graph, before) if before and not plan.steps else _run(plan, before, on_step, notify)
             except Exception as error:
                 with suppress(NexusError):
-                    ledger.record_unpublished(project, _failure(error, last.run_id + 1, started_at))
+                    ledger.record_unpublished(project, _failure(project, error, last.run_id + 1, started_at))
                 raise
             ledger.record_unpublished(project, None)
             return outcome
@@ -97,6 +98,9 @@ def _run(plan: Plan, before: Entry | None, on_step: Callable[[StepResult], None]
             on_step(result)
         for warning in unmatched_names(engine, plan.project.settings):
             notify(warning)
+        waiting = frozenset(
+            name for (name,) in engine.rows("select distinct entity_type from work.pending_identifiers")
+        )
         entry = Entry(
             run_id=plan.last.run_id + 1,
             started_at=plan.started_at,
@@ -105,7 +109,8 @@ def _run(plan: Plan, before: Entry | None, on_step: Callable[[StepResult], None]
             inputs_read=len(execution.inputs_read),
             inputs_removed=len(plan.removed_inputs),
             resolved_types=resolved,
-            assets=ledger.asset_states(engine, plan, results, before),
+            waiting_types=waiting,
+            assets=asset_states(engine, plan, results, before.assets if before else {}, waiting),
         )
         ledger.record_published(engine, entry)
         engine.publish()
@@ -118,7 +123,7 @@ def _types_in_scope(engine: Engine) -> set[str]:
     return {name for (name,) in engine.rows(select)}
 
 
-def _failure(error: Exception, run_id: int, started_at: datetime) -> Entry:
+def _failure(project: Project, error: Exception, run_id: int, started_at: datetime) -> Entry:
     cause = error.without_values if isinstance(error, NexusError) else type(error).__name__
-    assets = {error.model: AssetState(checks=(error.result,))} if isinstance(error, CheckError) else {}
+    assets = failed_states(error, project.settings.entity_types) if isinstance(error, CheckError) else {}
     return Entry(run_id, started_at, "failed", error=cause, assets=assets)

@@ -13,7 +13,7 @@ from nexus_assets.compiler.plan import Plan, Step
 from nexus_assets.engines.protocol import Engine, EngineError, statement_error
 from nexus_assets.errors import NexusError
 from nexus_assets.runtime.catalog import select_artifacts
-from nexus_assets.runtime.checks import CheckError, CheckResult, check_model
+from nexus_assets.runtime.checks import Checker, CheckResult, passed
 from nexus_assets.runtime.dbt.calls import call_dbt, empty_copies
 from nexus_assets.runtime.listed_rows import select_computed_rows, select_state_rows
 from nexus_assets.runtime.pivots import select_pivoted
@@ -35,7 +35,7 @@ class Execution:
     """One plan, on one draft."""
 
     def __init__(self, plan: Plan, engine: Engine) -> None:
-        self._plan, self._engine = plan, engine
+        self._plan, self._engine, self._checker = plan, engine, Checker(engine)
         self.inputs_read = dict(plan.stale_inputs)
         """The plan's stale inputs, and any that a `reread` step has added."""
 
@@ -71,16 +71,10 @@ class Execution:
                 self._engine.create_table(f"changes.{model.table}", f"select * from {model.name} where false")
             return False, ()
         try:
-            if not self._build(step):
-                return False, ()
-            checks = []
-            for result in check_model(self._engine, model, "true" if model.kind == "log" else step.condition):
-                if result.failures:
-                    raise CheckError(model, result)
-                checks.append(result)
+            passed(model, self._checker.check_before_writing(step))
+            return (True, passed(model, self._checker.check(step))) if self._build(step) else (False, ())
         except (duckdb.Error, EngineError) as error:
             raise statement_error(error, model.file or model.name) from error
-        return True, tuple(checks)
 
     def _build(self, step: Step) -> bool:
         """Do what the model's kind asks for. Gives whether its rows may have changed."""

@@ -4,7 +4,7 @@ A published run's entry is in the warehouse. A run that published nothing leaves
 a later run succeeds. Entries hold counts, names and places, and never a value from the data.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,27 +15,13 @@ from duckdb import CatalogException, DuckDBPyConnection
 from pydantic import TypeAdapter, ValidationError
 
 from nexus_assets.compiler.config_tables import select_rows
-from nexus_assets.compiler.plan import Plan
 from nexus_assets.config.project import Project
 from nexus_assets.engines.protocol import Engine
 from nexus_assets.identity.saving import save_whole
-from nexus_assets.quoting import quote
-from nexus_assets.runtime.checks import CheckResult
-from nexus_assets.runtime.execution import StepResult
+from nexus_assets.runtime.asset_states import AssetState
 from nexus_assets.sources.privacy import audience
 
 _TABLE = "work.ledger"
-
-
-@dataclass(frozen=True)
-class AssetState:
-    """A result table as a run left it."""
-
-    versions: Mapping[str, str] = field(default_factory=dict)
-    """By entity type, when the last run that could have changed its rows started."""
-    rows: Mapping[str, int] | None = None
-    """By entity type, or under `""` if it has none. None for a view, which stores no rows."""
-    checks: tuple[CheckResult, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,10 +35,12 @@ class Entry:
     inputs_removed: int = 0
     resolved_types: frozenset[str] = frozenset()
     """The entity types that had changes to resolve."""
+    waiting_types: frozenset[str] = frozenset()
+    """Those whose changes were read, and wait for a run that takes them in."""
     error: str = ""
     """For a failed run, the place and the cause."""
     assets: Mapping[str, AssetState] = field(default_factory=dict)
-    """Every result table of a published run. For a failed one, the table that failed a check, if one did."""
+    """Every source and result table of a published run. For a failed one, the table that failed a check, if one did."""
 
 
 def published_entry(db: DuckDBPyConnection) -> Entry | None:
@@ -86,24 +74,6 @@ def record_unpublished(project: Project, entry: Entry | None) -> None:
         _file(project).unlink(missing_ok=True)
     else:
         save_whole(_file(project), TypeAdapter(Entry).dump_json(entry), audience(project))
-
-
-def asset_states(
-    engine: Engine, plan: Plan, results: Iterable[StepResult], before: Entry | None
-) -> dict[str, AssetState]:
-    """Every result table of a draft. One that this run left alone is as it was before."""
-    states = {}
-    for result in (each for each in results if each.model.is_public):
-        model, last = result.model, before and before.assets.get(result.model.name)
-        if last and not result.has_changed:
-            states[model.name] = last
-            continue
-        versions = dict.fromkeys(plan.project.settings.entity_types, plan.started_at.isoformat())
-        is_typed = any(column.name == model.partitioned_by for column in model.columns)
-        table, by = ".".join(map(quote, model.name.split("."))), model.partitioned_by if is_typed else "''"
-        counts = f"select {by} as kind, count(*) from {table} group by 1"
-        states[model.name] = AssetState(versions, None if model.is_view else dict(engine.rows(counts)), result.checks)
-    return states
 
 
 def _file(project: Project) -> Path:

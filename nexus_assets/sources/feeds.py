@@ -177,7 +177,7 @@ def _settings_fingerprint(settings: Settings, feed: Feed) -> str:
     return fingerprint(
         feed.table,
         feed.config and feed.config.model_dump_json(exclude={"files"}),
-        feed.source.model_dump_json(exclude={"tables", "raw", "mappings", "files"}),
+        feed.source.model_dump_json(exclude={"deps", "tables", "raw", "mappings", "files"}),
         sorted(settings.trait_types.items()),
         [allowed_parts(settings, feed.source, name) for name, cell in cells if cell.all],
     )

@@ -44,3 +44,23 @@ def test_the_project_is_the_named_folder_else_this_one_else_data(project, monkey
     assert find_project() == project.root
     (project.root / "nexus.yaml").unlink()
     assert find_project() == project.root / "data"
+
+
+def test_a_dbt_projects_vars_give_the_settings_that_the_config_leaves_out(project):
+    variables = """
+    vars:
+      nexus_entity_types: [person, group, task]
+      nexus_relationship_scoring_enabled: false
+      nexus_relationship_recency_decay: 0.9
+      sources:
+        - {name: jira, events: false, entity_types: [person, task], relationships: false}
+    """
+    source = {"name": "jira", "tables": {"events": "e.csv"}, "relationships": True}
+    project.write("dbt/dbt_project.yml", variables)
+    project.configure(dbt={"project_dir": "dbt"}, relationship_recency_decay=0.7, sources=[source])
+
+    settings = load_project().settings
+    assert list(settings.entity_types) == ["person", "group", "task"]
+    assert (settings.relationship_scoring_enabled, settings.relationship_recency_decay) == (False, 0.7)
+    [jira] = settings.sources
+    assert (jira.events, jira.entity_types, jira.relationships) == (False, ("person", "task"), True)

@@ -1,139 +1,153 @@
-from dataclasses import replace
+"""What Dagster shows after each of a sequence of runs."""
+
 from pathlib import Path
 
 import dagster as dg
-import pytest
+import duckdb
 
-from nexus_assets.compiler.lineage import lineage
-from nexus_assets.config.project import load_project
-from nexus_assets.engines.access import open_results
-from nexus_assets.errors import NexusError
-from nexus_assets.orchestration import counts
-from nexus_assets.orchestration.console import without_values
 from nexus_assets.orchestration.loading import load_definitions
-from nexus_assets.runtime import build
-from nexus_assets.runtime.loading import load_graph
-from nexus_assets_tests.projects import Folder, record
+from nexus_assets_tests.orchestration.deployment import checks, failure, materialized
+from nexus_assets_tests.projects import declaration, record
+from nexus_assets_tests.runtime.test_checks import DOUBLED, damage_model
 
 
-def materialize(folder, selection, first="person", last="group", extra=()):
-    defs = load_definitions(folder.root)
-    return dg.materialize(
-        [*defs.assets, *extra],
-        selection=selection,
-        resources=defs.resources,
-        tags={"dagster/asset_partition_range_start": first, "dagster/asset_partition_range_end": last},
-        run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
-        raise_on_error=False,
+def counted(check):
+    return {name: each.value for name, each in check.metadata.items()}
+
+
+def test_a_run_fills_every_partition_and_its_checks_say_what_they_counted(deployment):
+    result = deployment.run()
+
+    assert deployment.amiss() == {}
+    assert len(checks(result)) == len(deployment.nexus.check_keys)
+    assert counted(checks(result)["entity_identifiers", "unique"]) == {
+        "rows checked": 3,
+        "coverage": "every row",
+        "failures": 0,
+    }
+    [warning] = (check for check in checks(result).values() if not check.passed)
+    assert (warning.severity, counted(warning)) == (dg.AssetCheckSeverity.WARN, {"rows": 1, "placeholder": 1})
+    metadata = deployment.metadata("entities", "person")
+    assert (metadata["dagster/partition_row_count"], metadata["dagster/row_count"]) == (2, 3)
+    assert "runs backwards" in failure(deployment.run("entities", "group", "person"))
+
+
+def test_builds_made_without_dagster_are_reported_by_its_next_run_and_only_once(project, deployment):
+    project.build()
+    deployment.run("entities")
+    assert deployment.amiss() == {}
+
+    project.put(record("email:cy@x.org"), file="2").build()
+    assert ("resolved_entity_identifiers", "person") in materialized(deployment.run("entities"))
+    assert deployment.metadata("entity_identifiers_to_entity_id", "person")["dagster/partition_row_count"] == 3
+    assert materialized(deployment.run("entities")) == {("entities", "person"), ("entities", "group")}
+    assert deployment.amiss() == {}
+
+
+def test_a_type_that_is_left_out_shows_as_waiting_if_it_has_changes(project, deployment):
+    project.configure(entity_types=["person", "group", "task"])
+    deployment.reload().run()
+    project.put(declaration("email:cy@x.org", "task/key:T-1", "assignment"), file="2")
+
+    result = deployment.run("entities", "person")
+    assert deployment.amiss()["entities", "task"] == "STALE"
+    assert {partition for _, partition in deployment.amiss()} == {"task"}
+    assert "Changes are waiting for a run of: task." in deployment.log(result)
+
+    deployment.run("entities", "task")
+    assert deployment.amiss() == {}
+
+
+def test_a_failed_run_is_red_until_the_fault_is_mended_even_if_nothing_then_changes(project, deployment):
+    deployment.run()
+    project.write("app/entity_identifiers/Priya's workers (1).csv", "name,phone\nAnn Lee,555 0100\n")
+
+    message = failure(deployment.run())
+    assert "app/entity_identifiers/Priya's workers (1).csv" in message
+    assert "entity_type" in message
+    assert "Ann Lee" not in message
+    assert deployment.amiss()["events", "group"] == "FAILED"
+
+    (project.root / "app/entity_identifiers/Priya's workers (1).csv").unlink()
+    assert "Up to date." in deployment.log(deployment.run("entities"))
+    assert deployment.amiss() == {}
+
+
+def test_a_view_with_each_row_twice_fails_its_check_and_nothing_is_published(project, deployment, monkeypatch):
+    deployment.run()
+    project.put(declaration("email:ann@x.org", "domain:x.org", "membership"), file="2")
+    with monkeypatch.context() as patch:
+        damage_model(patch, "relationships", DOUBLED)
+        result = deployment.run("entities")
+
+    assert not materialized(result)
+    assert checks(result)["relationships", "unique"].description == "1 values of (relationship_id) repeat"
+    assert deployment.amiss()["relationships", "unique"] == "FAILED"
+    assert project.value("select count(*) from relationships") == 0
+
+    deployment.run("entities")
+    assert deployment.amiss() == {}
+
+
+def test_a_broken_working_table_or_model_is_named(project, deployment, monkeypatch):
+    with monkeypatch.context() as patch:
+        damage_model(patch, "work.sightings", DOUBLED)
+        found = checks(deployment.run("entities"))["resolved_person_identifiers", "working_tables"]
+    assert found.description.startswith("work.sightings: 3 values of")
+
+    project.write("models/typo.sql", "select entity_idd from resolved_entity_identifiers")
+    assert 'models/typo.sql, line 1: Binder Error: Referenced column "entity_idd"' in failure(
+        deployment.run("entities")
     )
 
 
-def materialized(result):
-    events = (event.materialization for event in result.get_asset_materialization_events())
-    return {(each.asset_key.to_user_string(), each.partition): each.metadata for each in events}
+def test_checks_alone_measure_the_published_rows_and_build_nothing(project, deployment):
+    project.build().put(record("email:cy@x.org"), file="2")
+    selection = dg.AssetSelection.checks_for_assets("entities")
+
+    result = deployment.run(selection, tags={})
+    assert (result.success, materialized(result)) == (True, set())
+    assert counted(checks(result)["entities", "unique"])["rows checked"] == 3
+    assert {name for _, name in checks(result)} == {"schema", "unique", "working_tables"}
+
+    with duckdb.connect(project.root / "nexus.duckdb") as db:
+        db.execute("insert into entities from entities")
+    assert counted(checks(deployment.run(selection, tags={}))["entities", "unique"])["failures"] == 3
 
 
-def checks(result):
-    return {(each.asset_key.to_user_string(), each.check_name): each for each in result.get_asset_check_evaluations()}
+def test_an_edited_model_and_a_new_upstream_version_show_as_stale_until_a_run(project, deployment):
+    @dg.asset(key=["fivetran", "users"])
+    def users():
+        return dg.MaterializeResult()
+
+    project.write("people.csv", "email\ncy@x.org\n").write("models/one.sql", "select 1 as one")
+    mapping = {"files": "people.csv", "entities": {"p": {"type": "person", "identifiers": {"email": "email"}}}}
+    project.configure(sources=[{"name": "our app", "deps": ["fivetran/users"], "mappings": [mapping]}])
+    deployment.reload(dg.Definitions([users])).run()
+    assert deployment.amiss() == {}
+
+    project.write("models/one.sql", "select 2 as one")
+    deployment.reload(dg.Definitions([users.map_asset_specs(lambda spec: spec.replace_attributes(code_version="2"))]))
+    deployment.run("fivetran/users", tags={})
+    assert {name for name, _ in deployment.amiss()} == {"one", "sources/our_app"}
+    deployment.run("entities")
+    assert deployment.amiss() == {}
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = Folder(tmp_path_factory.mktemp("assets"))
-    folder.put(record("email:ann@x.org", "user_id:null"), record("email:bob@x.org"), record("domain:x.org"))
-    folder.result = materialize(folder, None)
-    return folder
-
-
-def test_selecting_everything_fills_every_partition_and_runs_every_check(built):
-    [assets] = load_definitions(built.root).assets
-    names = {key.to_user_string() for key in assets.keys}
-
-    assert materialized(built.result).keys() == {(name, kind) for name in names for kind in ("person", "group")}
-    assert len(checks(built.result)) == len(assets.check_keys)
-    assert [key for key, check in checks(built.result).items() if not check.passed] == [("rejected_rows", "is_empty")]
-
-
-def test_rejected_rows_are_a_warning_with_counts(built):
-    warning = checks(built.result)["rejected_rows", "is_empty"]
-
-    assert built.result.success
-    assert warning.severity == dg.AssetCheckSeverity.WARN
-    assert {name: count.value for name, count in warning.metadata.items()} == {"rows": 1, "placeholder": 1}
-
-
-def test_rows_are_counted_by_partition(built):
-    metadata = materialized(built.result)["entities", "person"]
-
-    assert (metadata["dagster/partition_row_count"].value, metadata["dagster/row_count"].value) == (2, 3)
-
-
-def test_a_view_over_many_rows_is_described_by_those_rows(built, monkeypatch):
-    monkeypatch.setattr(counts, "MAX_ROWS_UNDER_COUNTED_VIEW", 2)
-    project = load_project(built.root)
-    asset = lineage(load_graph(project), ["person", "group"])["source_entity_identifiers"]
-    with open_results(project) as db:
-        metadata = counts.Counter(db).describe(asset, ["person"])["person"]
-
-    assert metadata["rows stored in work.identifier_rows"] == 3
-    assert "dagster/row_count" not in metadata
-
-
-def test_the_manuals_own_asset_reads_the_results(built, monkeypatch):
-    monkeypatch.setenv("NEXUS_PROJECT", str(built.root))
+def test_the_manuals_own_asset_reads_the_results(deployment):
     page = Path(__file__).parents[2] / "docs/dagster.md"
     example = {}
     exec(page.read_text(encoding="utf-8").split("```python")[1].split("```")[0], example)
 
-    result = materialize(built, "head_count", extra=[example["head_count"]])
+    result = deployment.reload(dg.Definitions([example["head_count"]])).run(["entities", "head_count"])
 
-    assert materialized(result)["head_count", None]["people"].value == 2
-
-
-def test_a_backwards_range_fails(built):
-    result = materialize(built, "entities", "group", "person")
-
-    assert "runs backwards" in result.get_step_failure_events()[0].step_failure_data.error.message
+    assert result.asset_materializations_for_node("head_count")[0].metadata["people"].value == 2
 
 
-def test_a_partition_limits_new_data_and_new_people_leave_groups_alone(project):
-    project.put(record("email:ann@x.org"), record("domain:x.org")).build()
-    project.put(record("email:bob@x.org"), record("domain:y.org"), file="2")
+def test_a_prefix_goes_in_front_of_every_name(project):
+    plain, prefixed = load_definitions(), load_definitions(key_prefix=["eu", "shop"])
+    dg.Definitions.validate_loadable(dg.Definitions.merge(plain, prefixed))
 
-    reported = materialized(materialize(project, "relationships", "person", "person"))
-
-    assert project.groups() == ["domain:x.org", "email:ann@x.org", "email:bob@x.org"]
-    assert {("entities", "person"), ("resolved_person_identifiers", "person")} <= reported.keys()
-    assert not any(name == "resolved_group_identifiers" or kind == "group" for name, kind in reported)
-
-
-def test_a_failed_check_is_shown_on_the_view_above_it_and_publishes_nothing(project, monkeypatch):
-    project.put(record("email:ann@x.org"), record("email:bob@x.org"))
-    graph = dict(load_graph(load_project()))
-    graph["work.identifiers"] = replace(graph["work.identifiers"], unique=("identifier_type",))
-    monkeypatch.setattr(build, "load_graph", lambda project: graph)
-
-    result = materialize(project, "entities")
-
-    assert not result.success
-    assert not materialized(result)
-    assert "values of identifier_type repeat" in checks(result)["entity_identifiers", "unique"].description
-    assert not any(check.passed for check in checks(result).values())
-    assert not (project.root / "nexus.duckdb").exists()
-
-
-@pytest.mark.parametrize(
-    ("message", "kept"),
-    [
-        ("a.csv: the file is empty; it needs a header", "a.csv: the file is empty; it needs a header"),
-        ("a.csv: no column 'Email'. Did you mean 'Ann Lee'?", "a.csv: no column 'Email'. Did you mean …"),
-        ("m.sql: Invalid Input Error: Ann Lee", "m.sql: Invalid Input Error …"),
-        ("a.ics: not valid iCalendar (Ann Lee)", "a.ics: not valid iCalendar …"),
-        ("a.csv, line 2: the file's row is bad\nAnn,Lee", "a.csv, line 2: the file's row is bad …"),
-        ("overrides.csv: both ann@x.org and", "overrides.csv: both …"),
-        ("overrides.csv: both +1 202 555 0100 and", "overrides.csv: both …"),
-        ('no such entity "Ann: Lee"', "no such entity …"),
-    ],
-)
-def test_dagster_is_told_an_errors_place_and_cause_alone(message, kept):
-    assert without_values(NexusError(message), known='{"email": "Email"}') == kept
+    assert prefixed.assets[0].keys == {key.with_prefix(["eu", "shop"]) for key in plain.assets[0].keys}
+    names = [each.name for each in (*prefixed.jobs, *prefixed.sensors, *prefixed.schedules)]
+    assert [*names, *prefixed.resources] == ["eu_shop_build", "eu_shop_changed_files", "eu_shop_daily", "eu_shop_nexus"]

@@ -6,6 +6,7 @@ import pytest
 from nexus_assets.config.project import load_project
 from nexus_assets.engines.publishing import writer_lock
 from nexus_assets.orchestration import automation
+from nexus_assets.orchestration.loading import load_definitions
 from nexus_assets_tests.projects import record
 
 
@@ -14,7 +15,7 @@ class Daemon:
 
     def __init__(self, instance):
         self.instance, self.now, self.cursor = instance, time.time(), None
-        self.sensor = automation.files_sensor(load_project(), "build")
+        self.sensor = load_definitions().sensors[0]
 
     def tick(self, after=5, status=dg.DagsterRunStatus.SUCCESS):
         self.now += after
@@ -30,7 +31,7 @@ class Daemon:
 @pytest.fixture
 def daemon(project, monkeypatch):
     """One that has just seen the project's files for the first time."""
-    project.put(record("email:ann@x.org"))
+    project.put(record("email:ann@x.org")).write("nexus.duckdb", "")
     with dg.DagsterInstance.ephemeral() as instance:
         daemon = Daemon(instance)
         monkeypatch.setattr(automation, "time", lambda: daemon.now)
@@ -80,14 +81,37 @@ def test_a_long_run_holds_the_next_back_and_a_killed_one_does_not(project, daemo
     assert daemon.tick() == "run"
 
 
-def test_a_bad_config_is_named_and_starts_no_run(project, daemon):
-    project.write("nexus.yaml", "entity_typs: [person]")
+def test_a_bad_config_fails_the_tick_and_names_the_key(project, daemon):
+    project.write("nexus.yaml", "entity_typs: [person]\nidentifiers: {email: {strength: ann@x.org}}")
 
-    assert "nexus.yaml: unknown key" in daemon.tick()
+    with pytest.raises(dg.Failure, match=r"nexus\.yaml: unknown key 'entity_typs'") as failure:
+        daemon.tick()
+    assert (failure.value.__context__, "ann@x.org" in str(failure.value)) == (None, False)
 
 
-def test_the_schedule_is_off_and_covers_every_type(project):
-    schedule = automation.daily_schedule(load_project(), "build")
+def test_results_that_something_else_has_built_or_removed_give_one_run(project, deployment):
+    def tick():
+        context = dg.build_sensor_context(instance=deployment.instance, cursor=cursors[-1])
+        answer = deployment.defs.sensors[0](context)
+        cursors.append(context.cursor)
+        return isinstance(answer, dg.RunRequest) and deployment.run("entities", tags=answer.tags).success
+
+    cursors = [None]
+    assert [tick(), tick(), tick()] == [False, True, False]
+    project.build(full_refresh=True)
+    assert [tick(), tick()] == [True, False]
+    (project.root / "nexus.duckdb").rename(project.root / "moved.duckdb")
+    assert [tick(), tick()] == [True, False]
+    assert deployment.amiss() == {}
+
+
+def test_the_schedule_is_off_and_a_tick_builds_every_type(project, deployment):
+    [schedule] = deployment.defs.schedules
+    context = dg.build_schedule_context(deployment.instance, repository_def=deployment.defs.get_repository_def())
+    [request] = schedule.evaluate_tick(context).run_requests
 
     assert schedule.default_status == dg.DefaultScheduleStatus.STOPPED
-    assert list(schedule(dg.build_schedule_context()).tags.values()) == ["person", "group", "true"]
+    job = deployment.defs.resolve_job_def(schedule.job_name)
+    assert job.execute_in_process(instance=deployment.instance, tags=request.tags).success
+    assert deployment.amiss() == {}
+    assert project.groups() == ["domain:x.org", "email:ann@x.org", "email:bob@x.org"]

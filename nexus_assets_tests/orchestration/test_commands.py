@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +49,17 @@ def test_an_error_that_quotes_data_is_shown_but_not_stored(project, shell, tmp_p
     assert b"ann@x.org" not in stored_bytes(home)
 
 
+def test_the_manuals_own_asset_can_be_selected_with_entities(project, shell):
+    page = (Path(__file__).parents[2] / "docs/dagster.md").read_text(encoding="utf-8")
+    project.put(record("email:ann@x.org")).write("my_assets.py", page.split("```python")[1].split("```")[0])
+    [command] = (line for line in page.splitlines() if "-m my_assets" in line)
+
+    done = subprocess.run(command.split(), **shell, capture_output=True, check=True)
+
+    assert "Entities: 1" in done.stderr
+    assert b"head_count" in stored_bytes(project.root / ".dagster")
+
+
 def test_a_bad_config_is_one_line(project, shell):
     project.write("nexus.yaml", "entity_typs: [person]")
 
@@ -91,9 +103,9 @@ def test_the_daemon_builds_a_dropped_file_even_of_a_type_added_since_it_started(
         (["-m", MODULE], {"MODULE_NAME", "PARTITION_RANGE", "CONFIG_JSON"}),
         (["--partition", "person"], {"MODULE_NAME", "CONFIG_JSON"}),
         (["--partition-range=person...group", "-c", "run.yaml"], {"MODULE_NAME"}),
-        (["-m", "other"], set()),
-        (["-fother.py"], set()),
-        (["--package-name=other"], set()),
+        (["-m", "other"], {"PARTITION_RANGE"}),
+        (["-fother.py", "--partition=person"], set()),
+        (["--package-name=other", "--select", "head_count"], set()),
     ],
 )
 def test_defaults_fill_in_only_what_was_left_out(project, flags, expected):
@@ -102,7 +114,7 @@ def test_defaults_fill_in_only_what_was_left_out(project, flags, expected):
 
 def test_other_commands_code_and_folders_get_no_defaults(project, monkeypatch, tmp_path):
     assert defaults_for(["dagster", "run", "list"], {}) == {}
-    assert defaults_for(MAIN, {"DAGSTER_MODULE_NAME": "other"}) == {}
+    assert defaults_for([*MAIN[:-1], "orders"], {"DAGSTER_MODULE_NAME": "other"}) == {}
     monkeypatch.setenv("NEXUS_PROJECT", str(tmp_path))
     assert defaults_for(MAIN, {}) == {}
 

@@ -3,13 +3,14 @@
 import json
 from pathlib import Path
 
-import dagster as dg
 import pytest
 from click.testing import CliRunner
 
 from nexus_assets.cli.main import main
 from nexus_assets.config.project import load_project
-from nexus_assets.orchestration.dbt import dbt_check_results, dbt_specs
+from nexus_assets.orchestration.dbt import dbt_check_results
+from nexus_assets.orchestration.naming import Names
+from nexus_assets.orchestration.specs import load_specs
 from nexus_assets.runtime.dbt.calls import DbtError
 from nexus_assets.runtime.loading import watched_model_files
 from nexus_assets_tests.projects import Folder
@@ -67,16 +68,17 @@ def test_dbt_writes_nothing_among_the_project_s_files_and_the_sensor_watches_the
 
 
 def test_dagster_shows_dbt_s_own_lineage_and_its_tests_as_checks(example):
-    project = load_project(example.root)
-    plain = [dg.AssetSpec(name.split(".")) for name, model in example.outcome.graph.items() if model.is_public]
-    specs, checks = dbt_specs(project, plain)
-    parents = {spec.key.path[-1]: {dep.asset_key.path[-1] for dep in spec.deps} for spec in specs}
+    loaded = load_specs(load_project(example.root), Names(("shop",)))
+    parents = {name: {dep.asset_key.path[-1] for dep in spec.deps} for name, spec in loaded.specs.items()}
     assert parents["contact_state"] == {"entity_participants", "events"}
     assert parents["churn_computed_traits"] == {"churn_risk_scores"}
-    assert parents["source_entity_identifiers"] == {"gmail_entity_identifiers"}
-    assert len(checks) == 2
-    results = {(each.asset_key, each.check_name): each.passed for each in dbt_check_results(project)}
-    assert results == {(check.asset_key, check.name): True for check in checks}
+    assert parents["source_entity_identifiers"] == {"gmail"}
+    assert "gmail_entity_identifiers" in parents["sources.gmail"]
+    results = {
+        (each.asset_key, each.check_name): each.passed for each in dbt_check_results(loaded.project, loaded.specs)
+    }
+    assert list(results.values()) == [True, True]
+    assert results.keys() <= {check.key for checks in loaded.checks.values() for check in checks}
 
 
 def test_a_failed_dbt_test_publishes_nothing(example):
@@ -92,7 +94,8 @@ def test_a_failed_dbt_test_publishes_nothing(example):
         (example.root / "raw/more.jsonl").unlink()
     assert dbt_calls(example) == calls + 1
     assert example.value("select count(*) from gmail_messages_base") == 5
-    assert [each.passed for each in dbt_check_results(load_project(example.root), caught.value)] == [False]
+    loaded = load_specs(load_project(example.root), Names())
+    assert [each.passed for each in dbt_check_results(loaded.project, loaded.specs, caught.value)] == [False]
 
 
 def test_an_erased_person_does_not_live_on_in_dbt_s_copy_of_the_raw_rows(project):

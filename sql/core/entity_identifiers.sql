@@ -3,6 +3,7 @@ creates: view entity_identifiers
 about: Identifiers from all sources, normalised and dated, with rows that were delivered twice made one.
 grain: sighting of an identifier
 key: [entity_identifier_id]
+checked_on: work.identifier_rows where in_scope(input_key, scope.inputs)
 columns:
   entity_identifier_id: varchar, Surrogate key.
   event_id: varchar, The event that named the identifier.

@@ -3,6 +3,7 @@ creates: view entity_traits
 about: Traits from all sources, by identifier, dated, with rows that were delivered twice made one.
 grain: observed value
 key: [entity_trait_id]
+checked_on: work.trait_rows where in_scope(input_key, scope.inputs)
 columns:
   entity_trait_id: varchar, Surrogate key.
   event_id: varchar, The event in which the value was seen.

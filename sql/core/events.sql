@@ -4,6 +4,7 @@ about: Everything that happened, from every source. An event delivered twice is 
 grain: event
 key: [event_id]
 partitioned_by: null
+checked_on: work.event_rows where in_scope(input_key, scope.inputs)
 columns:
   event_id: varchar, The source's id, or `source:event name:id` for a mapped row.
   occurred_at: timestamp, When it happened, in UTC.

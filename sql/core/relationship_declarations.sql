@@ -4,6 +4,7 @@ about: Relationship declarations from all sources, by identifier, dated, with ro
 grain: declaration
 key: [relationship_declaration_id]
 partitioned_by: entity_a_type
+checked_on: work.declaration_rows where in_scope(input_key, scope.inputs)
 columns:
   relationship_declaration_id: varchar, Surrogate key.
   event_id: varchar, The event that declared it.

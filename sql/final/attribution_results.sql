@@ -5,6 +5,7 @@ about: >
   conversion, entity and model.
 grain: conversion, entity, model and touch
 key: [conversion_event_id, entity_id, model, touch_event_id]
+checked_on: work.identifier_rows where in_scope(identifier_key, scope.affected)
 columns:
   conversion_event_id: varchar, An event whose name is in `attribution.conversions`.
   conversion_name: varchar, That name.

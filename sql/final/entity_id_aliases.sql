@@ -3,6 +3,7 @@ creates: view entity_id_aliases
 about: Maps each id that a merge retired straight to the live id.
 grain: retired id
 key: [previous_entity_id]
+references: {entity_id: work.live_entities}
 columns:
   previous_entity_id: varchar, The retired id.
   entity_id: varchar, The live id.

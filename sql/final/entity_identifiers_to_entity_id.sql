@@ -3,6 +3,7 @@ creates: view entity_identifiers_to_entity_id
 about: Maps every identifier to its entity. Join your own tables through this, never through a trait.
 grain: identifier
 key: [entity_type, identifier_type, identifier_value]
+checked_on: work.identifier_entities where in_scope(identifier_key, scope.affected)
 columns:
   entity_type: varchar, The kind of entity.
   identifier_type: varchar, Such as `email` or `user_id`.

@@ -4,6 +4,7 @@ about: Who took part in each event.
 grain: event, entity and role
 key: [event_id, entity_id, role]
 layer: resolution
+checked_on: work.identifier_rows where in_scope(identifier_key, scope.affected)
 columns:
   event_id: varchar, The event.
   entity_id: varchar, The entity's lasting id.

@@ -3,6 +3,7 @@ creates: view entity_trait_history
 about: The observed value that each trait had at any time, by its rule, for entities as they are resolved now.
 grain: entity, trait and period
 key: [entity_id, trait_name, valid_from]
+checked_on: work.trait_rows where in_scope(identifier_key, scope.affected)
 columns:
   entity_id: varchar, The entity's lasting id.
   entity_type: varchar, The kind of entity.

@@ -4,6 +4,9 @@ about: The periods in which each relationship was active. A change of role or di
 grain: relationship and period
 key: [relationship_id, valid_from]
 partitioned_by: entity_a_type
+checked_on: >-
+  work.declaration_rows
+  where in_scope(a_identifier_key, scope.affected) or in_scope(b_identifier_key, scope.affected)
 columns:
   relationship_id: varchar, As in `relationships`.
   entity_a_id: varchar, The entity at end a.

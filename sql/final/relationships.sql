@@ -4,6 +4,10 @@ about: How entities of any type relate, as the sources declare it.
 grain: entity a, entity b and relationship type
 key: [relationship_id]
 partitioned_by: entity_a_type
+checked_on: >-
+  work.declared_relationships
+  where in_scope(a_key, scope.affected) or in_scope(b_key, scope.affected)
+references: {entity_a_id: work.live_entities.entity_id, entity_b_id: work.live_entities.entity_id}
 columns:
   relationship_id: varchar, A hash of the two ids and the type.
   entity_a_id: varchar, The entity at end a.

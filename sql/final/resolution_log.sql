@@ -3,6 +3,7 @@ creates: view resolution_log
 about: What happened to each id, run by run.
 grain: birth, merge, split or retirement
 key: [run_id, action, entity_id, previous_entity_id]
+checked_on: work.live_entities where in_scope(entity_key, scope.affected)
 columns:
   run_id: integer, The run, counted from 1.
   logged_at: timestamp, When that run started, in UTC.

@@ -5,6 +5,7 @@ grain: event
 key: [event_id]
 partitioned_by: null
 layer: core
+checked_on: work.touchpoint_rows where in_scope(input_key, scope.inputs)
 columns:
   event_id: varchar, The event. Its participants are the entities that were touched.
   occurred_at: timestamp, When, in UTC.

@@ -3,6 +3,7 @@ creates: view resolved_entity_identifiers
 about: The resolved identifiers of all entity types.
 grain: identifier
 key: [entity_type, identifier_type, identifier_value]
+checked_on: work.identifier_entities where in_scope(identifier_key, scope.affected)
 columns:
   entity_id: varchar, The entity's lasting id.
   entity_type: varchar, The kind of entity.

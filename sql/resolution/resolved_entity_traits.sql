@@ -3,6 +3,7 @@ creates: view resolved_entity_traits
 about: The observed value that wins for each entity and trait, and where it came from.
 grain: entity and trait
 key: [entity_id, trait_name]
+checked_on: work.winning_traits where in_scope(entity_key, scope.affected)
 columns:
   entity_trait_id: varchar, Surrogate key.
   entity_id: varchar, The entity's lasting id.

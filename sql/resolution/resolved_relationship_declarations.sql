@@ -4,6 +4,9 @@ about: Relationship declarations with lasting ids at both ends.
 grain: declaration
 key: [relationship_declaration_id]
 partitioned_by: entity_a_type
+checked_on: >-
+  work.declaration_rows
+  where in_scope(a_identifier_key, scope.affected) or in_scope(b_identifier_key, scope.affected)
 columns:
   relationship_declaration_id: varchar, Surrogate key.
   event_id: varchar, The event that declared it.

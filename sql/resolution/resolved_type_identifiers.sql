@@ -3,6 +3,7 @@ creates: view resolved_{type}_identifiers
 about: The identifiers of every {type}, each with the lasting id of its entity.
 grain: identifier
 key: [identifier_type, identifier_value]
+checked_on: work.identifier_entities where in_scope(identifier_key, scope.affected)
 columns:
   entity_id: varchar, The entity's lasting id.
   entity_type: varchar, Always `{type}`.

@@ -3,6 +3,7 @@ creates: view source_entity_identifiers
 about: Every usable identifier that the sources gave, as it was written, with its file.
 grain: distinct identifier row of a file
 key: [source_identifier_id]
+checked_on: work.identifier_rows where in_scope(input_key, scope.inputs)
 columns:
   source_identifier_id: varchar, Surrogate key.
   event_id: varchar, The event that named the identifier.

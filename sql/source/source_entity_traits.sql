@@ -3,6 +3,7 @@ creates: view source_entity_traits
 about: Every usable trait that the sources gave, with its file.
 grain: distinct trait row of a file
 key: [source_trait_id]
+checked_on: work.trait_rows where in_scope(input_key, scope.inputs)
 columns:
   source_trait_id: varchar, Surrogate key.
   event_id: varchar, The event in which the value was seen.

@@ -4,6 +4,7 @@ about: Every usable relationship declaration that the sources gave, with its fil
 grain: distinct declaration row of a file
 key: [source_declaration_id]
 partitioned_by: entity_a_type
+checked_on: work.declaration_rows where in_scope(input_key, scope.inputs)
 columns:
   source_declaration_id: varchar, Surrogate key.
   event_id: varchar, The event that declared it.

@@ -77,15 +77,15 @@ def dbt_files(project: Project) -> DbtFiles | None:
     try:
         config = yaml.safe_load((project.root / file).read_bytes())
     except OSError as error:
-        raise NexusError(f"nexus.yaml: dbt.project_dir needs {file}: {error.strerror}") from None
+        raise NexusError(f"dbt.project_dir needs {file}: {error.strerror}", place="nexus.yaml") from None
     except yaml.YAMLError as error:
-        raise NexusError(f"{file}: not valid YAML: {error}") from None
+        raise NexusError(f"not valid YAML: {error}", place=file) from None
     if not isinstance(config, dict) or config.get("name") in (None, PACKAGE):
-        raise NexusError(f"{file}: give the project a name, and not {PACKAGE!r}, which is that of Nexus's package")
+        raise NexusError(f"give the project a name, and not {PACKAGE!r}, which is that of Nexus's package", place=file)
     files = DbtFiles((project.root / place).resolve(), place.as_posix(), config)
     for setting in _FOLDERS:
         if any(Path(each).is_absolute() or ".." in Path(each).parts for each in files.folders(setting)):
-            raise NexusError(f"{file}: {setting} must lie inside the dbt project. Link the folder into it.")
+            raise NexusError(f"{setting} must lie inside the dbt project. Link the folder into it.", place=file)
     return files
 
 

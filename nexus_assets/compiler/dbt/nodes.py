@@ -69,7 +69,7 @@ class _Reader:
         kind = entry["resource_type"]
         file = (PurePosixPath(self.files.place) / Path(entry["original_file_path"]).as_posix()).as_posix()
         if kind in _TABLE_KINDS and (entry["database"], entry["schema"]) != ("nexus", "main"):
-            raise NexusError(f"{file}: must be built in the schema main. Remove its database and target_schema.")
+            raise NexusError("must be built in the schema main. Remove its database and target_schema.", place=file)
         parts = list(self._parts(entry))
         parents = [self._entry(each) for part in parts for each in part["depends_on"].get("nodes", ())]
         sources = [each for each in parents if each["resource_type"] == "source"]

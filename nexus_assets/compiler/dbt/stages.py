@@ -113,11 +113,12 @@ def _source_models(
         for name in (table.dbt for table in source.tables.values() if table.dbt):
             if name not in nodes:
                 hint = suggestion(name.lower(), [each for each, node in nodes.items() if not node.is_test])
-                raise NexusError(f"nexus.yaml: source {source.name} needs a dbt model named {name!r}.{hint}")
+                raise NexusError(f"source {source.name} needs a dbt model named {name!r}.{hint}", place="nexus.yaml")
             if name not in unresolved:
                 raise NexusError(
-                    f"{nodes[name].file}: is a table of the source {source.name}, so neither it nor the models "
-                    "before it can read a table that Nexus builds."
+                    f"is a table of the source {source.name}, so neither it nor the models "
+                    "before it can read a table that Nexus builds.",
+                    place=nodes[name].file,
                 )
             raw[name].update(*source.raw_locations.values())
     return dict(raw)

@@ -48,7 +48,7 @@ def read_model(project: Project, file: Path) -> ModelFile:
     try:
         text = file.read_text(encoding="utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
-        raise NexusError(f"{place}: cannot be read as UTF-8 text: {error}") from None
+        raise NexusError(f"cannot be read as UTF-8 text: {error}", place=place) from None
     if file.suffix.lower() == ".py":
         return ModelFile(file, place, text, *parse_function(text, file.stem, place))
     select, needs = parse_select(text, place)

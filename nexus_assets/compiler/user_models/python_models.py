@@ -16,10 +16,12 @@ def parse_function(text: str, name: str, place: str) -> tuple[str, Needs]:
     try:
         module = ast.parse(text)
     except SyntaxError as error:
-        raise NexusError(f"{place}, line {error.lineno}: {error.msg}") from None
+        raise NexusError(f"{error.msg}", place=f"{place}, line {error.lineno}") from None
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     if name not in functions:
-        raise NexusError(f"{place}: must define a function {name}(), whose parameters name the tables that it reads")
+        raise NexusError(
+            f"must define a function {name}(), whose parameters name the tables that it reads", place=place
+        )
     parameters = functions[name].args
     nodes = list(ast.walk(module))
     texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]

@@ -14,11 +14,12 @@ def refuse_bad_names(models: Collection[Model], packaged: Mapping[str, Model]) -
     for model in models:
         if not re.fullmatch(r"[a-z_][a-z0-9_]*", model.name) or model.name in reserved:
             raise NexusError(
-                f"{model.file}: a table cannot be named {model.name!r}. Rename the model: "
-                "start with a letter, use only letters, digits and _, and avoid SQL's own words."
+                f"a table cannot be named {model.name!r}. Rename the model: "
+                "start with a letter, use only letters, digits and _, and avoid SQL's own words.",
+                place=model.file,
             )
         if model.name in taken:
-            raise NexusError(f"{model.file}: its name is taken by {taken[model.name]}. Rename the model.")
+            raise NexusError(f"its name is taken by {taken[model.name]}. Rename the model.", place=model.file)
         taken[model.name] = model.file
 
 
@@ -27,8 +28,8 @@ def refuse_unknown_tables(models: Iterable[Model], graph: Mapping[str, Model]) -
     for model in models:
         for table in sorted(model.inputs - readable):
             raise NexusError(
-                f"{model.file}: reads a table that is neither a model nor a result table, "
-                f"{table!r}.{suggestion(table, readable)}"
+                f"reads a table that is neither a model nor a result table, {table!r}.{suggestion(table, readable)}",
+                place=model.file,
             )
 
 

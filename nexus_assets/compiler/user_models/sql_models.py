@@ -28,7 +28,7 @@ def parse_select(text: str, place: str) -> tuple[str, Needs]:
         elif node.get("type") == "TABLE_FUNCTION":
             name = node["function"]["function_name"].lower()
             if name in ("query", "query_table"):
-                raise NexusError(f"{place}: {name}() hides which tables the model reads. Name them after `from`.")
+                raise NexusError(f"{name}() hides which tables the model reads. Name them after `from`.", place=place)
             if _FILE_READER.fullmatch(name):
                 paths = _texts(arguments(node["function"])[:1])
                 files.update(paths or ())
@@ -55,13 +55,13 @@ def _one_select(text: str, place: str) -> Node:
     if parsed.get("error_type") == "parser":
         line = line_at(text, int(parsed.get("position", 0)))
         hint = " Jinja works only in a dbt project." if "{{" in text else ""
-        raise NexusError(f"{place}, line {line}: {parsed['error_message']}.{hint}")
+        raise NexusError(f"{parsed['error_message']}.{hint}", place=f"{place}, line {line}")
     if parsed["error"]:
         # DuckDB takes a PIVOT that does not list its values for several statements.
         parsed = syntax_tree(_OPEN_PIVOT.sub(r"\1 in ('')", text))
     if len(parsed.get("statements", ())) != 1:
         hint = " List each PIVOT's values: `on x in ('a', 'b')`." if "pivot" in text.lower() else ""
-        raise NexusError(f"{place}: must hold one SELECT and nothing else.{hint}")
+        raise NexusError(f"must hold one SELECT and nothing else.{hint}", place=place)
     return parsed
 
 

@@ -6,17 +6,17 @@ from importlib import import_module
 from pathlib import Path
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 
 from nexus_assets.config.project import Project
 from nexus_assets.engines.describing import describe
 from nexus_assets.engines.duckdb.compression import create_compressed
 from nexus_assets.engines.duckdb.labels import plain_type, store_labels_as_text, with_labels, with_text_labels
+from nexus_assets.engines.duckdb.reader import DuckReader
 from nexus_assets.engines.duckdb.repeats import repeats
 from nexus_assets.engines.duckdb.rewriting import rewrite
 from nexus_assets.engines.formats import LASTING_TABLES
-from nexus_assets.engines.protocol import FOR_ONE_RUN, Row, select_repeats
+from nexus_assets.engines.protocol import FOR_ONE_RUN
 from nexus_assets.engines.publishing import Draft, write_ahead_log
 from nexus_assets.identity.normalizing import install_macros
 from nexus_assets.quoting import literal
@@ -30,7 +30,7 @@ _FILE_OPTIONS = "storage_version 'v1.0.0', recovery_mode no_wal_writes"
 _ROWS_WORTH_A_CHECKPOINT = 500_000
 
 
-class DuckEngine:
+class DuckEngine(DuckReader):
     """See `Engine`."""
 
     def __init__(self, project: Project, draft: Draft) -> None:
@@ -39,7 +39,7 @@ class DuckEngine:
         self._is_forgetting = False
         # An ENUM keeps a value when its last row is gone, which an erasure must not.
         self._stores_labels = not project.suppressions.exists()
-        self.db = duckdb.connect(config=_settings(project, draft.path.parent))
+        super().__init__(duckdb.connect(config=_settings(project, draft.path.parent)))
         self.db.execute("set enable_progress_bar = false; set global TimeZone = 'UTC'")
         self.db.execute(f"set file_search_path = {literal(str(project.root))}")
         for name in FOR_ONE_RUN:
@@ -50,16 +50,6 @@ class DuckEngine:
             import_module(library)
         draft.wait_for_copy()
         self._attach()
-
-    def rows(self, select: str) -> list[Row]:
-        return self.db.execute(select).fetchall()
-
-    def columns(self, name: str) -> dict[str, str] | None:
-        try:
-            described = describe(self.db, f"select * from {name}")
-        except duckdb.CatalogException:
-            return None
-        return {column: plain_type(kind) for column, kind in described.items()}
 
     def create_view(self, name: str, select: str) -> None:
         self.drop(name)
@@ -113,12 +103,6 @@ class DuckEngine:
     def release_inputs(self) -> None:
         drop_tables(self.db)
 
-    def count_repeats(self, rows: str, key: str) -> tuple[int, int]:
-        hashes = self._numbers(f"select hash({key}) from ({rows})")
-        if not len(repeats(hashes)):
-            return len(hashes), 0
-        return len(hashes), self.rows(f"select count(*) from ({select_repeats(rows, key)})")[0][0]
-
     def create_repeats(self, name: str, buckets: str) -> None:
         self.load(name, pa.table({"bucket": repeats(self._numbers(buckets))}))
 
@@ -160,10 +144,6 @@ class DuckEngine:
             yield self._draft.path
         finally:
             self._attach()
-
-    def _numbers(self, select: str) -> np.ndarray:
-        [column] = self.db.sql(select).fetchnumpy().values()
-        return np.asarray(column)
 
     def _reclaim(self, deleted_rows: int) -> None:
         """Deleted rows' space is reused only after a checkpoint. Without one, reading all again doubles the file."""

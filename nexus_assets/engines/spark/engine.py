@@ -147,8 +147,8 @@ class SparkEngine:
             folder.mkdir()
         if shares := share_out(self._project, inputs):
             tasks = self._spark.sparkContext.parallelize(shares, len(shares))
-            if problems := tasks.map(partial(read_share, self._project, folders)).filter(bool).collect():
-                raise NexusError(problems[0])
+            for problem in filter(None, tasks.map(partial(read_share, self._project, folders)).collect()):
+                raise problem
         for shape, table in tables.items():
             self._put(f"incoming.{shape}", table)
 

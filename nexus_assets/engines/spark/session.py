@@ -84,7 +84,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (PySparkException, Py4JError) as error:
-        raise EngineError(f"Spark failed: {_cause(error)}") from error
+        raise EngineError("Spark failed: {}", values=[_cause(error)]) from error
 
 
 def _cause(error: Exception) -> str:

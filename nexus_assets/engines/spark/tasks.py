@@ -11,6 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.protocol import statement_error
 from nexus_assets.errors import NexusError
 from nexus_assets.identity.normalizing import install_macros
 from nexus_assets.quoting import literal
@@ -42,7 +43,7 @@ def share_out(project: Project, inputs: Mapping[int, Input]) -> list[dict[int, I
     return [share for of_feed in shares.values() for share in of_feed]
 
 
-def read_share(project: Project, folders: Mapping[str, Path], inputs: Mapping[int, Input]) -> str | None:
+def read_share(project: Project, folders: Mapping[str, Path], inputs: Mapping[int, Input]) -> NexusError | None:
     """Write some inputs' rows into each shape's folder. A problem is returned, since a retry would not cure it."""
     with TemporaryDirectory(prefix="nexus-") as spill, connect(project.settings.phone_region) as db:
         db.execute(f"set temp_directory = {literal(spill)}; set file_search_path = {literal(str(project.root))}")
@@ -56,9 +57,9 @@ def read_share(project: Project, folders: Mapping[str, Path], inputs: Mapping[in
                 db.execute(f"copy ({select}) to {literal(str(unfinished))} (format parquet)")
                 unfinished.replace(folders[shape] / f"{min(inputs)}.parquet")
         except NexusError as error:
-            return str(error)
+            return error
         except (duckdb.DataError, duckdb.InvalidInputException) as error:
-            return f"{next(iter(inputs.values())).path}: {error}"
+            return statement_error(error, next(iter(inputs.values())).path)
     return None
 
 

@@ -1,6 +1,5 @@
 /*
 creates: view work.snapshots
-asset: entity_trait_history
 about: >
   Each snapshot but a feed's first, and when the one before it was taken. If a row is dated before the previous
   snapshot but was not in it, the row only takes effect from its own snapshot.

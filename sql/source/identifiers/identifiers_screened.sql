@@ -1,5 +1,6 @@
 /*
 creates: table work.identifiers
+asset: source_entity_identifiers
 about: Without the identifiers that only erased rows name.
 grain: identifier
 only_if: has_erasures

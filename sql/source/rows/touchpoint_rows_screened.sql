@@ -1,5 +1,6 @@
 /*
 creates: table work.touchpoint_rows
+asset: touchpoints
 about: Without those of the events that went.
 grain: delivery of a touchpoint
 only_if: has_erasures
