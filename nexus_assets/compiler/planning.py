@@ -16,7 +16,8 @@ from nexus_assets.config.project import Project
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.identity.overrides import read_overrides
 from nexus_assets.quoting import Scalar
-from nexus_assets.sources.feeds import Input, list_inputs, path_order
+from nexus_assets.sources.feeds import Input, list_inputs
+from nexus_assets.sources.file_order import is_day_first, path_order
 
 # Past both of these, finding out what the changed files touch costs more than working everything out again.
 _FULL_BUILD_BYTES = 20_000_000
@@ -40,8 +41,10 @@ def compile_plan(
         "#rules": fingerprint(rules_version(project), reading),
         "#overrides": fingerprint(overrides),
     }
-    differing = {name for name, _ in fingerprints.items() ^ last.fingerprints.items()}
     inputs = _keyed_inputs(project, graph, last, fingerprint(code_version(), reading))
+    # A new file can show that the dates in its feed's names are day first, which reorders files that have not changed.
+    fingerprints["#rules"] += "".join(sorted({each.feed.name for each in inputs.values() if is_day_first([each.path])}))
+    differing = {name for name, _ in fingerprints.items() ^ last.fingerprints.items()}
     known = dict(last.inputs.values())
     stale = {
         key: each
@@ -115,6 +118,7 @@ def _input_rows(plan: Plan) -> list[tuple[Scalar, ...]]:
         key=lambda item: (
             -positions[item[1].feed.source.name],
             item[1].snapshot_at or datetime.max,
+            item[1].named_date,
             path_order(item[1].path),
         ),
     )

@@ -11,7 +11,15 @@ from nexus_assets.packaged import packaged
 
 _SHAPING_CODE = ("config", "stores", "sources", "identity", "compiler")
 _SHAPING_MODULES = ("vocabulary.py", "quoting.py", "runtime/pivots.py", "runtime/listed_rows.py")
-_SHAPING_LIBRARIES = ("duckdb", "phonenumbers", "chardet", "python-calamine", "icalendar", "recurring-ical-events")
+_SHAPING_LIBRARIES = (
+    "duckdb",
+    "phonenumbers",
+    "chardet",
+    "python-calamine",
+    "icalendar",
+    "recurring-ical-events",
+    "webencodings",
+)
 
 
 @cache

@@ -18,6 +18,7 @@ Normalizer = Literal["email", "phone", "domain", "salesforce_id", "text", "exact
 STANDARD_TRAIT_TYPES: dict[str, TraitType] = {
     "is_active": "boolean",
     "internal": "boolean",
+    "is_automated": "boolean",
     "task_due_date": "date",
     "contract_value": "numeric",
     "contract_start_date": "date",

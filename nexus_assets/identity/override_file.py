@@ -76,7 +76,7 @@ def write_sheet(path: Path, sheet: Sheet, readers: Audience) -> None:
 
 
 def _lines(file: File, text: str, separator: str) -> list[Line]:
-    reader = strict_reader(text, separator)
+    reader = strict_reader(io.StringIO(text, newline=""), separator)
     lines, number = [], 1
     try:
         for row in reader:

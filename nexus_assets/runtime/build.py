@@ -21,6 +21,7 @@ from nexus_assets.runtime import ledger
 from nexus_assets.runtime.asset_states import asset_states, failed_states
 from nexus_assets.runtime.checks import CheckError
 from nexus_assets.runtime.execution import Execution, StepResult
+from nexus_assets.runtime.file_notes import file_notes
 from nexus_assets.runtime.last_run import read_last_run
 from nexus_assets.runtime.ledger import Entry
 from nexus_assets.runtime.loading import load_graph
@@ -36,12 +37,14 @@ class Outcome:
     entry: Entry
     """That of the run whose results are now published."""
     steps: tuple[StepResult, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What it had to assume about files."""
 
     @property
     def account(self) -> str:
         removed = f", removed: {self.entry.inputs_removed:,}" if self.entry.inputs_removed else ""
         resolved = ", ".join(sorted(self.entry.resolved_types)) or "nothing"
-        return f"Files read: {self.entry.inputs_read:,}{removed}. Resolved: {resolved}."
+        return "\n".join([f"Files read: {self.entry.inputs_read:,}{removed}. Resolved: {resolved}.", *self.notes])
 
 
 def build(
@@ -101,6 +104,7 @@ def _run(plan: Plan, before: Entry | None, on_step: Callable[[StepResult], None]
         waiting = frozenset(
             name for (name,) in engine.rows("select distinct entity_type from work.pending_identifiers")
         )
+        notes = tuple(file_notes(engine, plan))
         entry = Entry(
             run_id=plan.last.run_id + 1,
             started_at=plan.started_at,
@@ -115,7 +119,7 @@ def _run(plan: Plan, before: Entry | None, on_step: Callable[[StepResult], None]
         ledger.record_published(engine, entry)
         engine.publish()
         keep_copies(plan.project)
-    return Outcome(plan.graph, entry, tuple(results))
+    return Outcome(plan.graph, entry, tuple(results), notes)
 
 
 def _types_in_scope(engine: Engine) -> set[str]:

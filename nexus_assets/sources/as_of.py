@@ -7,16 +7,18 @@ from zoneinfo import ZoneInfo
 
 from nexus_assets.config.sources import Mapping
 from nexus_assets.errors import NexusError
+from nexus_assets.sources.file_order import year_first_date
 
 _CODES = {"%Y": r"\d{4}", "%b": "[A-Za-z]{3}", "%B": "[A-Za-z]+", "%j": r"\d{3}"}
-_USUAL_PATTERNS = ("%Y-%m-%d", "%Y_%m_%d", "%Y%m%d")
 
 
 def file_time(mapping: Mapping, path: str, timezone: str) -> datetime | None:
-    """In UTC. A snapshot with no `as_of` is dated by the year-first date in its path, if there is one."""
+    """In UTC. A snapshot with no `as_of` is dated by the year-first date in its path, and any time after that."""
     if not mapping.as_of:
-        patterns = _USUAL_PATTERNS if mapping.snapshot else ()
-        found = next(filter(None, (_find(pattern, path) for pattern in patterns)), None)
+        found = None
+        if mapping.snapshot and (parts := year_first_date(path)):
+            with suppress(ValueError):
+                found = datetime(*parts)  # type: ignore[arg-type]
     elif "%" not in mapping.as_of:
         found = datetime.fromisoformat(mapping.as_of)
     elif not (found := _find(mapping.as_of, path)):

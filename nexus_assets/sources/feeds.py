@@ -1,6 +1,5 @@
 """List what a project's sources would read, each with its version."""
 
-import re
 from collections import abc
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from nexus_assets.config.sources import Mapping, Source, SourceTable, Table
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.sources.as_of import file_time
+from nexus_assets.sources.file_order import Date, dates_in, oldest_first
 from nexus_assets.sources.formats.batches import File
 from nexus_assets.sources.places import fetch, find, is_on_disk
 from nexus_assets.sources.places.disk import find_files
@@ -67,6 +67,8 @@ class Input:
     """None for a SQL or dbt table."""
     raw: dict[str, list[Entry]] = field(default_factory=dict, compare=False)
     """What a SQL or dbt table reads, by alias."""
+    named_date: Date = ()
+    """The date in its path, which says which of two files is the later."""
 
     @property
     def entries(self) -> list[Entry]:
@@ -104,7 +106,7 @@ def remote_locations(settings: Settings) -> list[Location]:
 def matching_entries(
     project: Project, locations: Iterable[Location], place: str, finder: Finder | None = None
 ) -> list[Entry]:
-    """The files and tables at some locations, in the order of their paths. Each glob must match something."""
+    """The files and tables at some locations, oldest first. Each glob must match something."""
     entries: dict[str, Entry] = {}
     for location in locations:
         if not (found := finder(location) if finder else find(project, location)):
@@ -112,13 +114,7 @@ def matching_entries(
             nearby = find_files(project.root, str(Path(pattern).parent / "*")) if is_on_disk(pattern) else []
             raise NexusError(f"no file matches {pattern}.{suggestion(pattern, nearby)}", place=place)
         entries |= {entry.path: entry for entry in found}
-    return [entries[path] for path in sorted(entries, key=path_order)]
-
-
-def path_order(path: str) -> tuple[list[str | int], str]:
-    """Sorts later exports last: `a (1).csv` after `a.csv`, and `a10.csv` after `a9.csv`."""
-    parts = re.split(r"([0-9]+)", re.sub(r"(\.[a-z]\w*)+$", "", path.lower()))
-    return [int(part) if position % 2 else part for position, part in enumerate(parts)], path
+    return [entries[path] for path in oldest_first(entries)]
 
 
 def composite_types(settings: Settings) -> set[str]:
@@ -162,6 +158,10 @@ def _inputs(project: Project, feed: Feed, finder: Finder) -> Iterator[Input]:
             yield Input(feed, table.dbt, fingerprint(settings, raw) if raw else None, size=size, raw=raw)
         return
     entries = matching_entries(project, feed.locations, feed.name, finder)
+    # One calendar file may move or cancel another's meetings, so all are read again when any changes.
+    if feed.source.connector == "google_calendar" and not feed.config:
+        settings = fingerprint(settings, entries)
+    dates = dates_in([entry.path for entry in entries])
     for entry in entries:
         taken_at = None
         if feed.mapping and feed.mapping.snapshot:
@@ -169,7 +169,9 @@ def _inputs(project: Project, feed: Feed, finder: Finder) -> Iterator[Input]:
             if taken_at is None and len(entries) > 1:
                 cause = f"cannot tell when this snapshot was taken. Set as_of in {feed.name}."
                 raise NexusError(cause, place=entry.path)
-        yield Input(feed, entry.path, fingerprint(settings, entry), taken_at, entry.size, entry)
+        yield Input(
+            feed, entry.path, fingerprint(settings, entry), taken_at, entry.size, entry, named_date=dates[entry.path]
+        )
 
 
 def _settings_fingerprint(settings: Settings, feed: Feed) -> str:

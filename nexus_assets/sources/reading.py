@@ -18,6 +18,7 @@ from nexus_assets.sources.mapping.mappings import read_mapping
 from nexus_assets.sources.mapping.switches import apply_switches, is_wanted
 from nexus_assets.sources.mapping.tables import REQUIRED, read_table, table_columns
 from nexus_assets.sources.mapping.traits import settle_traits
+from nexus_assets.sources.shapes import select_shape
 
 
 def read_feed(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Input]) -> dict[str, str]:
@@ -39,8 +40,11 @@ def read_feed(db: DuckDBPyConnection, project: Project, inputs: Mapping[int, Inp
     else:
         from nexus_assets.sources.connectors import read_connector
 
-        selects = read_connector(db, project, inputs)
+        selects = read_connector(db, project, feed, files)
     selects = settle_traits(converter, project.settings.trait_types, apply_switches(feed.source, selects))
+    if decoded := [f"({file.key}, {literal(encoding)})" for file in files for encoding in file.decoded_as]:
+        columns = select_shape("encodings", {"input_key": "input_key", "encoding": "encoding"})
+        selects["encodings"] = f"select {columns} from (values {', '.join(decoded)}) as decoded (input_key, encoding)"
     source = f"coalesce(source, {literal(feed.source.name)})"
     return {shape: f"select * replace ({source} as source) from ({select})" for shape, select in selects.items()}
 

@@ -49,6 +49,7 @@ SHAPES: Mapping[str, Mapping[str, str]] = {
     },
     "touchpoints": {**_ORIGIN, **_text("channel", "utm_source", "utm_medium", "utm_campaign", "click_id")},
     "rejections": {**_PLACE, **_text("source", "event_id", "reason", "field", "value")},
+    "encodings": {"input_key": "integer", **_text("source", "encoding")},
 }
 
 LABELS: Mapping[str, str] = {

@@ -7,6 +7,7 @@ from nexus_assets.config.project import load_project
 from nexus_assets.errors import NexusError
 from nexus_assets.runtime.loading import watched_model_files
 from nexus_assets.sources.feeds import composite_types, list_inputs, watched_files
+from nexus_assets.sources.file_order import has_order
 
 SNAPSHOTS = "mappings: [{files: '**/*.csv', snapshot: true, event: {name: seen}, as_of: %s}]"
 
@@ -69,8 +70,24 @@ def test_a_file_replaced_by_one_of_the_same_size_and_time_is_stale(folder):
     assert fingerprint(folder, source) != first
 
 
-def test_later_exports_are_listed_last(folder):
-    names = ["a.csv", "a (1).csv.gz", "A (2).csv", "a (10).csv", "a_2024.05.9.csv", "a_2024.05.10.csv"]
+@pytest.mark.parametrize(
+    ("names", "is_clear"),
+    [
+        (["a.csv", "a (1).csv.gz", "A (2).csv", "a (10).csv"], True),
+        (["a_2024.05.9.csv", "a_2024.05.10.csv", "Final 20240511.csv", "a_2024-06.csv"], True),
+        (["c_12-15-2024.csv", "c_01-02-2025.csv", "c_01-15-2025.csv"], True),
+        (["c_15-01-2025.csv", "c_01-02-2025.csv"], True),
+        (["c 02.01.2025.csv", "c 01.02.2025.csv"], True),
+        (["march.csv", "april.csv", "May 2.csv", "May 10.csv"], True),
+        (["dec_2024.csv", "15-Jan-25.csv", "Feb 3 2025.csv"], True),
+        (["w_2025-01-01_0800.csv", "w_2025-01-01T17-00.csv"], True),
+        (["c_01-02-2025.csv", "c_02-01-2025.csv"], False),
+        (["january.csv", "december.csv"], False),
+        (["new.csv", "old.csv"], False),
+    ],
+)
+def test_later_exports_are_listed_last(folder, names, is_clear):
+    assert has_order(names) == is_clear
     for name in names:
         folder.write(name, "")
     assert [each.path for each in list_inputs(folder.configure("tables: {events: '*.csv*'}"))] == names
@@ -141,3 +158,10 @@ def test_source_sql_is_read_again_when_a_file_that_raw_does_not_list_changes(pro
     assert project.root / "a.csv" in watched_model_files(load_project(project.build().root))
     assert project.write("a.csv", "name\nsecond\n").build().value("select event_name from events") == "second"
     assert not project.build().outcome.steps
+
+
+def test_a_time_in_a_snapshots_name_dates_it_and_a_parts_number_does_not(folder):
+    for name in ["01_0800", "01_1700", "02_0001", "02_0002", "03_1", "03_12", "04T093005Z"]:
+        folder.write(f"w_2025-01-{name}.csv", "")
+    times = [f"{each.snapshot_at:%d %H:%M}" for each in list_inputs(folder.configure(SNAPSHOTS % "null"))]
+    assert times == ["01 08:00", "01 17:00", "02 00:00", "02 00:00", "03 00:00", "03 00:00", "04 09:30"]

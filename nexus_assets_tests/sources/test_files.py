@@ -49,6 +49,7 @@ SAVED = {
     "spaces.csv": 'Id, Full Name, City\n007 , "Doe, José" , Lyon\n8,\xa0Ann\t, Oslo\n',
     "ragged.csv": 'Id,Full Name,City\n007,"Doe, José"\n8,Ann,Oslo,\n',
     "joined.csv": CLEAN.replace("\n8", "\nId,Full Name,City\n8"),
+    "joined_with_marks.csv": "\ufeff" + CLEAN.replace("\n8", '\n\ufeffId,"Full Name",City\n8'),
     "zipped.csv.gz": gzip.compress(CLEAN.encode()),
     "lines.jsonl": LINES,
     "lines.JSONL.gz": gzip.compress(LINES.encode()),
@@ -92,6 +93,17 @@ def test_totals_and_footnotes_are_listed_and_are_nobody(folder):
     folder.write("people.csv", CLEAN + "Total,2,\n\nConfidential - do not distribute\n")
     assert folder.read(PEOPLE).identifiers() == ["007", "8"]
     assert folder.rows("rejections", "value") == ["Confidential - do not distribute", "Total 2"]
+
+
+def test_a_row_that_only_starts_like_the_header_is_data(folder):
+    folder.write("people.csv", CLEAN + "Id,Full Name,Rome\n")
+    assert folder.read(PEOPLE).identifiers() == ["007", "8", "Id"]
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1250", "Jiří Dvořák"), ("cp1252", "Jäääär OÜ")])
+def test_a_windows_encoding_need_not_be_named(folder, encoding, name):
+    folder.write("people.csv", f"Id,Full Name\n1,{name}\n".encode(encoding))
+    assert folder.read(PEOPLE).traits() == [("1", "name", name)]
 
 
 def test_files_of_one_glob_may_differ_in_format_and_columns(folder):
@@ -196,6 +208,9 @@ def test_a_sheet_is_chosen_by_name_and_its_dates_are_read(folder):
         ("people.csv", bytes(range(256)), "set the source's encoding"),
         ("people.json", "[1, 2]", "must be a JSON object"),
         ("people.jsonl", '{"Id": 1, "Full Nme": "Ann"}', "Did you mean 'Full Nme'"),
+        ("people.db", "SQLite format 3\0", "a SQLite database"),
+        ("people.xls", "<html><table>", "a web page"),
+        ("people.zip", workbook(People=SHEET), "a zip archive"),
         ("people.parquet", "PAR1 and no more", "not readable as Parquet"),
         ("people.xlsx", workbook(People=SHEET)[:900], "not a readable workbook"),
     ],

@@ -1,96 +1,142 @@
-"""Read meetings from iCalendar files (RFC 5545) or from the Google Calendar API's JSON."""
+"""Turn calendars into meetings. A source's files are read together, since one may move or cancel another's meeting."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, tzinfo
 from hashlib import md5
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from icalendar import Calendar, Component
-from icalendar.timezone import tzp
+from icalendar import Component
 
 from nexus_assets.errors import NexusError
-from nexus_assets.sources.connectors.calendar_api import calendar_from_api
-from nexus_assets.sources.connectors.conversations import Conversation, Participant, participant
+from nexus_assets.sources.connectors.calendar_files import UNREADABLE, read_calendars
+from nexus_assets.sources.connectors.conversations import Conversation, Found, Participant, participant
 from nexus_assets.sources.connectors.recurrence import instant, occurrences, values
-from nexus_assets.sources.connectors.streams import EXCERPT_LENGTH, Rejection, is_json, json_objects
+from nexus_assets.sources.connectors.streams import EXCERPT_LENGTH, Rejection
+from nexus_assets.sources.formats.batches import File
 
 MAX_MEETINGS = 1_000_000
 
 _TIMES = ("DTSTART", "RECURRENCE-ID", "RDATE", "EXDATE")
-# Except before a folded line, where it lies inside a value.
-_TRAILING_SPACE = re.compile(rb"(?<![ \t])[ \t]+(?=\r?\n(?![ \t]))")
-_STAMPS = ("DTSTAMP", "LAST-MODIFIED", "CREATED")
+_STAMPS = ("LAST-MODIFIED", "DTSTAMP", "CREATED")
+# An answer to an invitation repeats the meeting with one attendee alone.
+_ANSWERS = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
 
 
-def read_meetings(first: bytes, lines: Iterator[bytes], zone: tzinfo) -> Iterator[Conversation | Rejection]:
-    """The meetings in a file, one for each occurrence, and what in it could not be used."""
-    if is_json(first):
-        calendar, rejections = calendar_from_api(json_objects(first, lines))
-        yield from rejections
-        calendars: list[Component] = [calendar]
-    elif first.upper().startswith(b"BEGIN:VCALENDAR"):
-        calendars = _parse(b"".join(lines))
-    else:
-        raise NexusError("not an iCalendar file, which starts with BEGIN:VCALENDAR, nor Calendar API JSON")
-    found = (meeting for calendar in calendars for meeting in _meetings(calendar, zone))
-    for count, meeting in enumerate(found):
-        if count == MAX_MEETINGS:
-            raise NexusError(f"it has more than {MAX_MEETINGS:,} meetings; split it")
-        yield meeting
+@dataclass(frozen=True)
+class _Version:
+    """A VEVENT, and where it was found."""
+
+    event: Component
+    file: File
+    zone: tzinfo
 
 
-def _parse(content: bytes) -> list[Component]:
-    if not content.rstrip().upper().endswith(b"END:VCALENDAR"):
-        raise NexusError("it does not end with END:VCALENDAR, so it may have been cut short")
-    # Forgets the zones that earlier files defined, which may have the same names as this one's.
-    tzp.use_zoneinfo()
-    try:
-        return list(Calendar.from_ical(_TRAILING_SPACE.sub(b"", content), multiple=True))
-    except ValueError as error:
-        raise NexusError("not valid iCalendar ({})", values=[str(error)[:EXCERPT_LENGTH]]) from None
+@dataclass
+class _Series:
+    """The newest version of a meeting, and of each occurrence that differs from it, by the time that it replaces."""
+
+    versions: dict[str | None, _Version] = field(default_factory=dict)
+    written_at: datetime | None = None
+    """The date of the newest file that has it."""
 
 
-def _meetings(calendar: Component, zone: tzinfo) -> Iterator[Conversation | Rejection]:
+def read_meetings(files: Sequence[File], encoding: str | None, zone: tzinfo) -> Iterator[Found]:
+    """The meetings in some files, oldest file first: one for each occurrence, and what could not be used."""
+    by_uid, uids = defaultdict[str, _Series](_Series), dict[str, str]()
+    for file in files:
+        calendars, rejections = read_calendars(file, encoding, uids)
+        yield from ((file.key, rejection) for rejection in rejections)
+        for calendar in calendars:
+            yield from _gather(by_uid, calendar, file, zone)
+    counts = Counter[File]()
+    for uid, series in by_uid.items():
+        for file, found in _meetings(f"google_calendar:{uid}", series):
+            counts[file] += 1
+            if counts[file] > MAX_MEETINGS:
+                raise NexusError(f"it has more than {MAX_MEETINGS:,} meetings; split it", place=file.name)
+            yield file.key, found
+
+
+def _gather(by_uid: dict[str, _Series], calendar: Component, file: File, zone: tzinfo) -> Iterator[Found]:
+    """Keep those of a calendar's events that are the newest so far, and reject those that cannot be read."""
     with suppress(KeyError, OSError, ValueError):
         zone = ZoneInfo(str(calendar["X-WR-TIMEZONE"]))
-    events = calendar.walk("VEVENT")
+    method = str(calendar.get("METHOD")).upper()
+    events = [] if method in _ANSWERS else calendar.walk("VEVENT")
     written_at = max((stamp for event in events for stamp in _stamps(event)), default=None)
-    series = defaultdict(list)
     for event in events:
-        if not event.get("UID"):
-            event["UID"] = md5(event.to_ical()).hexdigest()
-        series[str(values(event, "UID")[0])].append(event)
-    for uid, versions in series.items():
-        event_id = f"google_calendar:{uid}"
+        uid = None
         try:
-            for version in versions:
-                _check_times(version)
-            yield from [
-                _meeting(event, event_id, zone)
-                for event in occurrences(versions, written_at)
-                if str(event.get("STATUS")).upper() != "CANCELLED"
-            ]
-        except (AttributeError, OverflowError, TypeError, ValueError) as error:
-            yield Rejection("unreadable meeting", value=str(error)[:EXCERPT_LENGTH], event_id=event_id)
+            event["UID"] = uid = str(next(iter(values(event, "UID")), "")) or md5(event.to_ical()).hexdigest()
+            if method == "CANCEL":
+                event["STATUS"] = "CANCELLED"
+            _check_times(event)
+            series, replaced = by_uid[uid], _replaced_time(event)
+            if replaced not in series.versions or not _is_older(event, series.versions[replaced].event):
+                series.versions[replaced] = _Version(event, file, zone)
+            series.written_at = max(filter(None, [series.written_at, written_at]), default=None)
+        except UNREADABLE as error:
+            yield file.key, _rejection(uid and f"google_calendar:{uid}", error)
+
+
+def _is_older(event: Component, other: Component) -> bool:
+    """By SEQUENCE, and then by when each was changed. A bare cancellation has neither, and goes by its file."""
+    sequences = [int(each.get("SEQUENCE", 0)) for each in (event, other) if "SEQUENCE" in each or "DTSTART" in each]
+    if len(set(sequences)) == 2:
+        return sequences[0] < sequences[1]
+    mine, theirs = (next(_stamps(each), None) for each in (event, other))
+    return bool(mine and theirs and mine < theirs)
+
+
+def _meetings(event_id: str, series: _Series) -> list[tuple[File, Conversation | Rejection]]:
+    versions = series.versions
+    if not versions or (None in versions and _is_cancelled(versions[None].event)):
+        return []
+    main = versions.get(None) or next(iter(versions.values()))
+    try:
+        found = occurrences([each.event for each in versions.values() if "DTSTART" in each.event], series.written_at)
+        given_by = [(versions.get(_replaced_time(event), main), event) for event in found]
+        return [
+            (version.file, _meeting(event, event_id, version.zone))
+            for version, event in given_by
+            if not (_is_cancelled(event) or _is_cancelled(version.event))
+        ]
+    except UNREADABLE as error:
+        return [(main.file, _rejection(event_id, error))]
+    except NexusError as error:
+        raise error.at(main.file.name) from None
+
+
+def _rejection(event_id: str | None, error: Exception) -> Rejection:
+    return Rejection("unreadable meeting", value=str(error)[:EXCERPT_LENGTH], event_id=event_id)
+
+
+def _is_cancelled(event: Component) -> bool:
+    return str(event.get("STATUS")).upper() == "CANCELLED"
+
+
+def _replaced_time(event: Component) -> str | None:
+    """The time that the rule gave an occurrence, which stays its own when it is moved."""
+    return _compact(event.get("RECURRENCE-ID").dt) if "RECURRENCE-ID" in event else None
 
 
 def _stamps(event: Component) -> Iterator[datetime]:
     for name in _STAMPS:
         # Left out when unreadable: it only helps to date the file.
-        with suppress(AttributeError, KeyError, OverflowError, TypeError, ValueError):
+        with suppress(*UNREADABLE):
             yield instant(event.get(name).dt, UTC)
 
 
 def _check_times(event: Component) -> None:
     """Refuse what the parser lets through: no start, a broken rule or an unknown zone."""
-    if "DTSTART" not in event:
+    if "DTSTART" not in event and not _is_cancelled(event):
         raise ValueError("no DTSTART")
     for name, problem in event.errors:
-        if name in (*_TIMES, "RRULE"):
+        if name in (*_TIMES, "RRULE", "EXRULE"):
             raise ValueError(f"{name}: {problem}")
     for written in (value for name in _TIMES for value in values(event, name)):
         time = getattr(written, "dts", [written])[0].dt
@@ -100,9 +146,8 @@ def _check_times(event: Component) -> None:
 
 def _meeting(event: Component, event_id: str, zone: tzinfo) -> Conversation:
     start = event.get("DTSTART").dt
-    if "RECURRENCE-ID" in event:
-        # The time that the rule gave, so an occurrence keeps its id when it is moved.
-        event_id += f":{_compact(event.get('RECURRENCE-ID').dt)}"
+    if replaced := _replaced_time(event):
+        event_id += f":{replaced}"
     properties: dict[str, object] = {}
     if location := event.get("LOCATION"):
         properties["location"] = str(location)

@@ -15,8 +15,13 @@ NOT_MEETINGS = ("birthday", "focusTime", "fromGmail", "outOfOffice", "workingLoc
 _TEXTS = {"summary": "SUMMARY", "location": "LOCATION", "status": "STATUS", "sequence": "SEQUENCE"}
 
 
-def calendar_from_api(objects: Iterable[dict[str, Any] | Rejection]) -> tuple[Calendar, list[Rejection]]:
-    """One calendar from events and pages of `events.list`, and the ones that could not be used."""
+def calendar_from_api(
+    objects: Iterable[dict[str, Any] | Rejection], uids: dict[str, str]
+) -> tuple[Calendar, list[Rejection]]:
+    """One calendar from events and pages of `events.list`, and the ones that could not be used.
+
+    A cancellation may carry nothing but an id. `uids` has the UID for each id in earlier files, and gains these.
+    """
     calendar, rejections, resources = Calendar(), [], []
     for found in objects:
         if isinstance(found, Rejection):
@@ -30,16 +35,14 @@ def calendar_from_api(objects: Iterable[dict[str, Any] | Rejection]) -> tuple[Ca
     if resources and not any("start" in resource or _is_cancelled(resource) for resource in resources):
         raise NexusError("no object has a start, so these are not Calendar API events")
 
-    # A cancelled occurrence may carry nothing but the id of its series and the time it would have had.
-    uids = {str(r.get("recurringEventId") or r.get("id")): r["iCalUID"] for r in resources if "iCalUID" in r}
+    uids |= {str(r.get("recurringEventId") or r.get("id")): str(r["iCalUID"]) for r in resources if "iCalUID" in r}
     for resource in resources:
         series = str(resource.get("recurringEventId") or resource.get("id") or "")
-        is_gone = _is_cancelled(resource) and not resource.keys() & {"start", "originalStartTime"}
-        if is_gone or resource.get("eventType") in NOT_MEETINGS:
-            continue
         try:
-            calendar.add_component(_event(resource, uids.get(series, series) if series else resource.get("iCalUID")))
-        except (AttributeError, KeyError, OSError, TypeError, ValueError) as error:
+            if resource.get("eventType") not in NOT_MEETINGS:
+                uid = uids.get(series, series) if series else resource.get("iCalUID")
+                calendar.add_component(_event(resource, uid))
+        except (ArithmeticError, AttributeError, LookupError, OSError, TypeError, ValueError) as error:
             rejections.append(Rejection("unreadable meeting", value=f"{series}: {error!r}"[:EXCERPT_LENGTH]))
     return calendar, rejections
 
@@ -52,8 +55,7 @@ def _event(resource: dict[str, Any], uid: str | None) -> Component:
     rules = "".join(f"{line}\n" for line in resource.get("recurrence") or ())
     event = Event.from_ical(f"BEGIN:VEVENT\n{rules}END:VEVENT\n") if rules else Event()
     event.add("UID", uid or "")
-    event.add("DTSTART", _time(resource.get("start") or resource["originalStartTime"]))
-    for key, name in (("end", "DTEND"), ("originalStartTime", "RECURRENCE-ID")):
+    for key, name in (("start", "DTSTART"), ("end", "DTEND"), ("originalStartTime", "RECURRENCE-ID")):
         if resource.get(key):
             event.add(name, _time(resource[key]))
     for key, name in _TEXTS.items():

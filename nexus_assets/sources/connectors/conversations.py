@@ -1,21 +1,19 @@
 """Turn mail and meetings into source rows: people, their companies, and the event that gathered them."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.config.settings import Settings
-from nexus_assets.config.sources import Source
 from nexus_assets.quoting import literals
 from nexus_assets.sources.connectors.rows import select, select_memberships, select_rejections
-from nexus_assets.sources.connectors.streams import BATCH_SIZE, Rejection, as_json, opened
-from nexus_assets.sources.formats.batches import File
+from nexus_assets.sources.connectors.streams import BATCH_SIZE, EXCERPT_LENGTH, Rejection, as_json
 from nexus_assets.sources.scratch import new_table
 from nexus_assets.vocabulary import FREE_MAIL_DOMAINS, SOCIAL_DOMAINS
 
@@ -26,6 +24,8 @@ class Participant(NamedTuple):
     email: str
     name: str | None
     role: str
+    is_automated: bool | None = None
+    """Whether a program sends its mail. None when nothing says."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,16 @@ class Conversation:
     people: tuple[Participant, ...]
 
 
-Parser = Callable[[bytes, Iterator[bytes], tzinfo], Iterator[Conversation | Rejection]]
-"""Takes a file's first line, all its lines, and the zone of times that carry none."""
+Found = tuple[int, Conversation | Rejection]
+"""With the key of its file."""
+
+_NO_REPLY = re.compile(r"(^|[-_.+])((no|do[-_.]?not)[-_.]?reply|mailer-daemon)([-_.+][^@]*)?@")
+_ASIDE = re.compile(r" ?(\([^()]*\)|\[[^][]*])")
+_INVERTED = re.compile(r"((?:[a-z]+ )*[^\s,]+( [^\s,]+)?), ?([^\s,]+)( [^\s,]+)?")
+_NO_GIVEN_NAME = re.compile(r"(?i:inc|llc|llp|ltd|gmbh|jr|sr|esq|ph\.?d)\.?|[A-Z]{2,4}")
 
 _STAGED = {
+    "input_key": "integer",
     **dict.fromkeys(("event_id", "event_type", "subject", "reason", "field", "value"), "varchar"),
     "occurred_at": "timestamp",
     "properties": "json",
@@ -52,25 +58,32 @@ _STAGED = {
 
 
 def participant(address: str, name: str, role: str) -> Participant:
-    """A participant, without the name that is only their address again."""
-    name = " ".join(name.split()).strip("'\" ")
-    return Participant(address.strip().lower(), name if name and "@" not in name else None, role)
+    """A participant, with a name only if it is their own and more than their address again."""
+    address = address.strip().lower()
+    if _NO_REPLY.search(address[:EXCERPT_LENGTH]):
+        return Participant(address, None, role, is_automated=True)
+    name = _ASIDE.sub("", " ".join(name[:EXCERPT_LENGTH].split())).strip("'\" ")
+    return Participant(address, _given_name_first(name, address) if name and "@" not in name else None, role)
 
 
-def stage_conversations(
-    db: DuckDBPyConnection, source: Source, files: Sequence[File], parse: Parser, *, is_streamed: bool = True
-) -> str:
-    """The name of a new table with what `parse` finds in the files, which is added a batch at a time."""
-    columns = ", ".join(f"null::{kind} as {name}" for name, kind in _STAGED.items())
-    table = new_table(db, f"select 0 as input_key, {columns} limit 0")
-    for file in files:
-        with opened(file, source.encoding, is_streamed=is_streamed) as (first, lines):
-            found = parse(first, lines, ZoneInfo(source.timezone))
-            while batch := list(islice(found, BATCH_SIZE)):
-                db.execute(
-                    f"insert into {table} select {file.key}, unnest(from_json(?, ?), recursive := true)",
-                    [as_json([vars(item) for item in batch]), json.dumps([_STAGED])],
-                )
+def _given_name_first(name: str, address: str) -> str:
+    """`Vell, Ida` is turned round, and `Acme, Inc.` and `Ida Vell, Sales` are not."""
+    if not (found := _INVERTED.fullmatch(name)):
+        return name
+    family, second_word, given, middle = found.groups()
+    is_doubtful = second_word or (_NO_GIVEN_NAME.fullmatch(given) and not name.isupper())
+    is_in_address = given.lower() in re.split(r"[\W\d_]", address.partition("@")[0])
+    return name if is_doubtful and not is_in_address else f"{given}{middle or ''} {family}"
+
+
+def stage_conversations(db: DuckDBPyConnection, found: Iterator[Found]) -> str:
+    """The name of a new table with what a connector found, which is added a batch at a time."""
+    table = new_table(db, f"select {', '.join(f'null::{kind} as {name}' for name, kind in _STAGED.items())} limit 0")
+    while batch := list(islice(found, BATCH_SIZE)):
+        db.execute(
+            f"insert into {table} select unnest(from_json(?, ?), recursive := true)",
+            [as_json([{"input_key": key, **vars(item)} for key, item in batch]), json.dumps([_STAGED])],
+        )
     return table
 
 
@@ -87,7 +100,9 @@ def _domains_of_no_company(settings: Settings) -> list[str]:
 def conversation_rows(table: str, settings: Settings) -> dict[str, str]:
     """A SELECT for each shape, over staged conversations."""
     people = f"""(
-        select input_key, event_id, occurred_at, person[1] as email, person[2] as name, person[3] as role
+        select
+            input_key, event_id, occurred_at,
+            person[1] as email, person[2] as name, person[3] as role, person[4] as is_automated
         from (select *, unnest(people) as person from {table})
     )"""
     members = f"""(
@@ -98,9 +113,18 @@ def conversation_rows(table: str, settings: Settings) -> dict[str, str]:
     person = {"entity_type": "'person'", "identifier_type": "'email'", "identifier_value": "email"}
     group = {"entity_type": "'group'", "identifier_type": "'domain'", "identifier_value": "domain"}
     event = {"event_name": "event_type", "event_type": "event_type", "event_description": "subject"}
-    # Undated, what others call someone ("Mum") loses to the name that they sign with.
-    named_at = "case when role not in ('recipient', 'cc', 'bcc') then occurred_at end"
-    name = {"trait_name": "'name'", "trait_value": "name", "occurred_at": named_at}
+    # A row with neither a time nor an event loses to one that has them. So what others call someone ("Mum") loses to
+    # the name that they sign with, and an out-of-office reply to anything that they wrote themselves.
+    traits = f"""(
+        select input_key, event_id, occurred_at, email, 'name' as trait, name as value from {people}
+        where name is not null and role not in ('recipient', 'cc', 'bcc')
+        union all
+        select distinct input_key, null, null, email, 'name', name from {people}
+        where name is not null and role in ('recipient', 'cc', 'bcc')
+        union all
+        select input_key, null, min(if(is_automated = 'false', occurred_at, null)), email, 'is_automated', is_automated
+        from {people} where is_automated is not null group by input_key, email, is_automated
+    )"""
     return {
         "events": select("events", f"{table} where reason is null", **event, properties="properties"),
         "entity_identifiers": select("entity_identifiers", people, **person, role="role")
@@ -111,7 +135,7 @@ def conversation_rows(table: str, settings: Settings) -> dict[str, str]:
             **group,
             role="'organization'",
         ),
-        "entity_traits": select("entity_traits", f"{people} where name is not null", **person, **name),
+        "entity_traits": select("entity_traits", traits, **person, trait_name="trait", trait_value="value"),
         "relationship_declarations": select_memberships(members, person, group),
         "rejections": select_rejections(table),
     }

@@ -1,63 +1,68 @@
-"""Read the headers of mail, from an mbox (RFC 4155) or from the Gmail API's JSON."""
+"""Read the headers of mail, from an mbox (RFC 4155), a single message or the Gmail API's JSON."""
 
 import base64
-import email.utils
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
-from email.headerregistry import HeaderRegistry
-from functools import lru_cache
 from typing import Any
 
 from nexus_assets.errors import NexusError
-from nexus_assets.sources.connectors.conversations import Conversation, Participant, participant
-from nexus_assets.sources.connectors.streams import EXCERPT_LENGTH, Rejection, is_json, json_objects
+from nexus_assets.sources.connectors.conversations import Conversation, Found
+from nexus_assets.sources.connectors.mail_headers import Headers, decoded, people, senders, sent_at, spelled_out
+from nexus_assets.sources.connectors.streams import EXCERPT_LENGTH, Rejection, is_json, json_objects, opened
+from nexus_assets.sources.formats.batches import File
 
-ROLES = {"from": "sender", "to": "recipient", "cc": "cc", "bcc": "bcc"}
+RECIPIENTS = {"to": "recipient", "cc": "cc", "bcc": "bcc"}
+MAX_HEADER_BYTES = 1_000_000
 NOT_CORRESPONDENCE = {"spam", "draft", "drafts", "chat"}
 
 # The date keeps a sentence that starts with "From", which not every writer escapes, from starting a message.
-MBOX_SEPARATOR = re.compile(rb"From (?:\S* +)?(\w{3},? +\w+ +\w+ .*\d\d:\d\d.*)")
+MBOX_SEPARATOR = re.compile(
+    rb"From (?:-?\s*$|(?:\S*+(?: at \S++)? ++)?((?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:\w{3} +\d|\d+ \w{3}).*))"
+)
+_HEADER = re.compile(rb"[A-Za-z][\w-]*:")
 # Picking out these few is several times quicker than parsing the dozens of headers that a message carries.
 _WANTED_HEADER = re.compile(
-    rb"\n(from|to|cc|bcc|date|subject|message-id|x-gmail-labels|x-gm-thrid)[ \t]*:(.*(?:\n[ \t].*)*)", re.I
+    rb"\n(from|to|cc|bcc|date|subject|message-id|x-gmail-labels|x-gm-thrid|x-original-(?:from|sender)|auto-submitted"
+    rb"|precedence|list-post)[ \t]*:(.*(?:\n[ \t].*)*+)",
+    re.IGNORECASE,
 )
-# Unquoted, an address that stands as the name of another would be read as a second person.
-_ADDRESS_AS_NAME = re.compile(r"""(?<![^\s,;])[^\s,;"<>@]+@[^\s,;"<>]+ ?(?=<)""")
+_CHARSET = re.compile(rb'charset="?([\w-]+)', re.IGNORECASE)
 # Takeout writes labels as CSV, so a quoted one may hold commas.
 _LABEL = re.compile(r'(?:"[^"]*"|[^,"])+')
-_UNSTRUCTURED = HeaderRegistry()["subject"]
-# Newer Pythons drop a whole header for one malformed address, unless told not to.
-_LENIENT = {"strict": False} if getattr(email.utils, "supports_strict_parsing", False) else {}
-
-Headers = dict[str, str]
 
 
-def read_messages(first: bytes, lines: Iterator[bytes], zone: tzinfo) -> Iterator[Conversation | Rejection]:
-    """The messages in a file, and what in it could not be used."""
+def read_messages(files: Sequence[File], encoding: str | None, zone: tzinfo) -> Iterator[Found]:
+    """The messages in some files, and what in them could not be used."""
+    for file in files:
+        with opened(file, encoding) as (first, lines):
+            yield from ((file.key, found) for found in _from_file(first, lines, zone))
+
+
+def _from_file(first: bytes, lines: Iterator[bytes], zone: tzinfo) -> Iterator[Conversation | Rejection]:
     if is_json(first):
         for item in json_objects(first, lines):
             yield from [item] if isinstance(item, Rejection) else _from_api(item, zone)
-    elif MBOX_SEPARATOR.match(first) or not first:
-        yield from _from_mbox(lines, zone)
+    elif MBOX_SEPARATOR.match(first + b" ") or not first:
+        for line in lines:
+            if line[:5] == b"From " and (separator := MBOX_SEPARATOR.match(line)):
+                yield from _from_headers(_read_headers(lines), (separator[1] or b"").decode("latin-1"), zone)
+    elif _HEADER.match(first) and "from" in (headers := _read_headers(lines)):
+        yield from _from_headers(headers, "", zone)
     else:
-        raise NexusError("not an mbox, which starts with a 'From ' line, nor Gmail API JSON")
+        raise NexusError("not an mbox, which starts with a 'From ' line, nor a message, nor Gmail API JSON")
 
 
-def _from_mbox(lines: Iterator[bytes], zone: tzinfo) -> Iterator[Conversation | Rejection]:
-    for line in lines:
-        if line[:5] == b"From " and (separator := MBOX_SEPARATOR.match(line)):
-            headers = _read_headers(lines)
-            thread = headers.get("x-gm-thrid", "")
-            yield from _message(
-                headers,
-                labels=_LABEL.findall(_decode(headers.get("x-gmail-labels", ""))),
-                # Takeout writes in decimal the id that the API writes in hexadecimal.
-                thread_id=f"{int(thread):x}" if re.fullmatch("[0-9]{1,20}", thread) else None,
-                sent_at=_time(headers.get("date", ""), zone) or _time(separator[1].decode("latin-1"), UTC),
-            )
+def _from_headers(headers: Headers, delivered: str, zone: tzinfo) -> Iterator[Conversation | Rejection]:
+    thread = headers.get("x-gm-thrid", "")
+    return _message(
+        headers,
+        labels=_LABEL.findall(spelled_out(headers.get("x-gmail-labels", ""))),
+        # Takeout writes in decimal the id that the API writes in hexadecimal.
+        thread_id=f"{int(thread):x}" if re.fullmatch("[0-9]{1,20}", thread) else None,
+        time=sent_at(headers.get("date", ""), zone) or sent_at(delivered.strip(), UTC),
+    )
 
 
 def _from_api(resource: dict[str, Any], zone: tzinfo) -> list[Conversation | Rejection]:
@@ -72,30 +77,39 @@ def _from_api(resource: dict[str, Any], zone: tzinfo) -> list[Conversation | Rej
             return []
         else:
             raise NexusError("a message has no headers; fetch each with format=metadata, full or raw")
-        sent_at = _time(headers.get("date", ""), zone)
-        if sent_at is None and "internalDate" in resource:
-            sent_at = datetime.fromtimestamp(int(resource["internalDate"]) / 1000, UTC)
-        return list(_message(headers, resource.get("labelIds") or (), resource.get("threadId"), sent_at))
-    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+        time = sent_at(headers.get("date", ""), zone)
+        if time is None and "internalDate" in resource:
+            time = datetime.fromtimestamp(int(resource["internalDate"]) / 1000, UTC)
+        return list(_message(headers, resource.get("labelIds") or (), resource.get("threadId"), time))
+    except (AttributeError, KeyError, OSError, OverflowError, RecursionError, TypeError, ValueError):
         return [Rejection("not a Gmail message", "id", str(resource.get("id"))[:EXCERPT_LENGTH])]
 
 
 def _read_headers(lines: Iterator[bytes]) -> Headers:
     """Consume lines up to the empty one that comes before the body."""
-    block = [b"\n"]
+    block = bytearray(b"\n")
     for line in lines:
         if line in (b"\n", b"\r\n"):
             break
-        block.append(line)
-    found = _WANTED_HEADER.findall(b"".join(block))
-    return _by_name((name.decode(), value.decode(errors="replace")) for name, value in found)
+        block += line
+        if len(block) > MAX_HEADER_BYTES:
+            raise NexusError(f"a message's headers are over the limit of {MAX_HEADER_BYTES:,} bytes")
+    return _by_name((name.decode(), _text(value, block)) for name, value in _WANTED_HEADER.findall(block))
+
+
+def _text(value: bytes, block: bytearray) -> str:
+    """A header that is not in UTF-8 is in the encoding of the message's body."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return decoded(value, found[1].decode() if (found := _CHARSET.search(block)) else "windows-1252")
 
 
 def _by_name(pairs: Iterable[tuple[str, str]]) -> Headers:
     headers: Headers = {}
     for written, folded in pairs:
         name, value = written.lower(), " ".join(folded.split())
-        if name in ROLES and name in headers:
+        if name in ("from", *RECIPIENTS) and name in headers:
             headers[name] += f", {value}"
         else:
             headers.setdefault(name, value)
@@ -103,20 +117,20 @@ def _by_name(pairs: Iterable[tuple[str, str]]) -> Headers:
 
 
 def _message(
-    headers: Headers, labels: Iterable[str], thread_id: str | None, sent_at: datetime | None
+    headers: Headers, labels: Iterable[str], thread_id: str | None, time: datetime | None
 ) -> Iterator[Conversation | Rejection]:
     if any(label.strip().lower() in NOT_CORRESPONDENCE for label in labels):
         return
     event_id = f"gmail:{_message_id(headers)}"
-    people = [person for name, role in ROLES.items() for person in _people(headers.get(name, ""), role)]
-    if not people:
+    recipients = (person for name, role in RECIPIENTS.items() for person in people(headers.get(name, ""), role))
+    if not (everyone := (*senders(headers), *recipients)):
         yield Rejection("message has no sender or recipient", event_id=event_id)
-    elif sent_at is None:
+    elif time is None:
         yield Rejection("unreadable time", "Date", headers.get("date", "")[:EXCERPT_LENGTH] or None, event_id)
     else:
-        subject = _decode(headers.get("subject", "")) or None
+        subject = spelled_out(headers.get("subject", "")) or None
         properties = {"thread_id": thread_id} if thread_id else {}
-        yield Conversation(event_id, sent_at, "email", subject, properties, tuple(people))
+        yield Conversation(event_id, time, "email", subject, properties, everyone)
 
 
 def _message_id(headers: Headers) -> str:
@@ -126,31 +140,3 @@ def _message_id(headers: Headers) -> str:
         return found
     envelope = "\n".join(headers.get(name, "") for name in ("date", "from", "to", "subject"))
     return hashlib.md5(envelope.encode(errors="replace")).hexdigest()
-
-
-@lru_cache(maxsize=4096)
-def _people(header: str, role: str) -> tuple[Participant, ...]:
-    people: dict[str, Participant] = {}
-    try:
-        addresses = email.utils.getaddresses([_ADDRESS_AS_NAME.sub("", header)], **_LENIENT)
-    except RecursionError:
-        addresses = [("", header[:EXCERPT_LENGTH])]
-    for name, address in addresses:
-        if address:
-            person = participant(address, _decode(name), role)
-            if person.name or person.email not in people:
-                people[person.email] = person
-    return tuple(people.values())
-
-
-def _decode(text: str) -> str:
-    """Text with its RFC 2047 encoded words spelled out."""
-    return str(_UNSTRUCTURED("subject", text)) if "=?" in text else text
-
-
-def _time(written: str, zone: tzinfo) -> datetime | None:
-    with suppress(ValueError, OverflowError):
-        time = email.utils.parsedate_to_datetime(written)
-        # RFC 5322 gives -0000 to a time in UTC whose writer's zone is unknown.
-        return time.replace(tzinfo=time.tzinfo or (UTC if "-0000" in written else zone)).astimezone(UTC)
-    return None

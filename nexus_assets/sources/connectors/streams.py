@@ -1,10 +1,9 @@
 """Stream a connector's file, gzipped or not, as lines or as the JSON objects that an API returned."""
 
 import codecs
-import io
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, dropwhile
@@ -12,10 +11,12 @@ from typing import Any
 
 from nexus_assets.errors import NexusError
 from nexus_assets.sources.formats.batches import File
-from nexus_assets.sources.formats.documents import json_values
+from nexus_assets.sources.formats.documents import document_limits, json_values
 
 BATCH_SIZE = 2_000
 EXCERPT_LENGTH = 200
+MAX_LINE_BYTES = 200_000_000
+"""In a mailbox, where a whole attachment may be on one line."""
 
 
 @dataclass(frozen=True)
@@ -34,23 +35,33 @@ def needs_decoding(file: File, encoding: str | None) -> bool:
 
 
 @contextmanager
-def opened(file: File, encoding: str | None, *, is_streamed: bool = True) -> Iterator[tuple[bytes, Iterator[bytes]]]:
+def opened(file: File, encoding: str | None) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """A file's first line with text, and its lines from that one on. Errors raised inside gain its name."""
-    is_streamed = is_streamed and not needs_decoding(file, encoding)
-    with file.open() if is_streamed else io.BytesIO(file.text(encoding).encode()) as stream:
-        lines = dropwhile(bytes.isspace, chain([stream.readline().removeprefix(codecs.BOM_UTF8)], stream))
+    max_line, max_size = document_limits(file) if holds_json(file) else (MAX_LINE_BYTES, None)
+    with ExitStack() as stack:
+        stream: Iterator[bytes]
+        if needs_decoding(file, encoding):
+            stream = map(str.encode, stack.enter_context(file.lines(encoding, max_line)))
+        else:
+            stream = stack.enter_context(file.open(max_line, max_size))
+        lines = dropwhile(bytes.isspace, chain([next(stream, b"").removeprefix(codecs.BOM_UTF8)], stream))
         first = next(lines, b"")
         if b"\r" in first.strip():
             raise NexusError("its lines end in a carriage return alone; save it with line feeds", place=file.name)
         try:
             yield first.strip(), chain([first], lines)
         except NexusError as error:
-            raise error.at(file.name) from None
+            raise (error if error.place else error.at(file.name)) from None
 
 
 def is_json(first: bytes) -> bool:
     """Whether a file's first line opens a JSON object or array."""
     return first.startswith((b"{", b"["))
+
+
+def holds_json(file: File) -> bool:
+    """Whether a file starts as JSON does, in any form of Unicode."""
+    return is_json(file.start(1_000).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n"))
 
 
 def json_objects(first: bytes, lines: Iterator[bytes]) -> Iterator[dict[str, Any] | Rejection]:

@@ -11,7 +11,7 @@ import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,14 +19,11 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.quoting import Scalar, literal, literals
+from nexus_assets.sources.formats.encodings import encoding_of
+from nexus_assets.sources.formats.limits import Limited
 from nexus_assets.sources.scratch import new_file
 
-MAX_ROW_BYTES = 16_000_000
-# What exports are saved in. The more encodings chardet may choose from, the more often it errs on a short file.
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs"),
-    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1257))),
-]
+_GZIP = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
@@ -39,24 +36,27 @@ class File:
     path: Path
     is_table: bool = False
     """It is a Parquet copy of a database's or a lake's table."""
+    decoded_as: set[str] = field(default_factory=set, compare=False)
+    """The encoding, other than UTF-8, that its text has been read in."""
 
     @property
     def suffix(self) -> str:
         return Path(self.path.name.lower().removesuffix(".gz")).suffix
 
     @contextmanager
-    def open(self) -> Iterator[io.BufferedIOBase]:
-        """Its bytes, unzipped."""
+    def open(self, max_line: int | None = None, max_size: int | None = None) -> Iterator[io.BufferedReader]:
+        """Its bytes, unzipped, up to some limits."""
         try:
             with self.path.open("rb") as raw:
-                yield gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+                stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw
+                yield io.BufferedReader(Limited(stream, self.name, max_line, max_size), 1 << 16)
         except (OSError, EOFError, zlib.error) as error:
             raise NexusError("{}", place=self.name, values=[getattr(error, "strerror", None) or error]) from None
 
-    def unzipped(self, db: DuckDBPyConnection) -> Path:
-        """Its own path or, if it is gzipped, that of a working copy."""
-        with self.open() as stream:
-            if not isinstance(stream, gzip.GzipFile):
+    def unzipped(self, db: DuckDBPyConnection, max_line: int | None = None, max_size: int | None = None) -> Path:
+        """Its own path or, if it is gzipped, that of a working copy, which is refused past the limits."""
+        with self.open(max_line, max_size) as stream, self.path.open("rb") as raw:
+            if raw.read(2) != _GZIP:
                 return self.path
             with (path := new_file(db)).open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
@@ -66,21 +66,27 @@ class File:
         with self.open() as stream:
             return stream.read(size)
 
-    def text(self, encoding: str | None) -> str:
-        """Its text. `encoding` is for a file that is not in Unicode, so one glob may match both kinds."""
-        import chardet
+    @contextmanager
+    def lines(self, encoding: str | None, max_line: int | None = None) -> Iterator[io.TextIOWrapper]:
+        """Its text as a stream, with its line ends as they are."""
+        with self.open(max_line) as stream:
+            chosen = encoding_of(stream, encoding)
+        with self.open(max_line) as stream, self.decoding(chosen):
+            yield io.TextIOWrapper(stream, chosen, newline="")
 
-        with self.open() as stream:
-            content = stream.read()
-        # A long table's few accented rows would be lost among the plain ones. UTF-16, with its NULs, has no plain rows.
-        is_whole = len(content) < 2_000 or b"\0" in content
-        sample = content if is_whole else b"".join(line for line in io.BytesIO(content) if not line.isascii())
-        found = chardet.detect(sample, include_encodings=_ENCODINGS, empty_input_encoding=None)["encoding"]
-        chosen = found if found and found.lower().startswith("utf") else encoding or found or "UTF-8"
+    def text(self, encoding: str | None) -> str:
+        with self.lines(encoding) as lines:
+            return lines.read()
+
+    @contextmanager
+    def decoding(self, encoding: str) -> Iterator[None]:
+        """Remember an encoding, and name the file if it turns out not to be in it."""
+        if not encoding.lower().startswith(("utf-8", "ascii")):
+            self.decoded_as.add(encoding)
         try:
-            return content.decode(chosen)
+            yield
         except UnicodeError:
-            cause = f"not text in {chosen}. Save it as UTF-8, or set the source's encoding."
+            cause = f"not text in {encoding}. Save it as UTF-8, or set the source's encoding."
             raise NexusError(cause, place=self.name) from None
 
 

@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,9 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.errors import NexusError
 from nexus_assets.sources.formats import grids
-from nexus_assets.sources.formats.batches import MAX_ROW_BYTES, Batch, File, FileOptions, holds
+from nexus_assets.sources.formats.batches import Batch, File, FileOptions, holds
 from nexus_assets.sources.formats.grids import Layout, Row
+from nexus_assets.sources.formats.limits import MAX_ROW_BYTES
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -29,7 +30,7 @@ def open_delimited(db: DuckDBPyConnection, files: Sequence[File], options: FileO
     tidy = []
     for file in files:
         layout = _layout(file.start(_SAMPLE_BYTES).decode("utf-8-sig", errors="replace"), options.expected)
-        if _is_tidy(path := file.unzipped(db), layout):
+        if _is_tidy(path := file.unzipped(db, MAX_ROW_BYTES), layout):
             tidy.append(grids.TidyFile(file, path, layout))
         else:
             tidy.append(grids.tidy_copy(db, file, _rows(file, options), options.expected))
@@ -41,10 +42,11 @@ def separator_of(file: File) -> str:
     return _layout(file.start(_SAMPLE_BYTES).decode(errors="replace").replace("\0", ""), ()).separator
 
 
-def strict_reader(text: str, separator: str) -> "Reader":
+def strict_reader(lines: Iterable[str], separator: str) -> "Reader":
     """Strict parsing catches a stray quote that would swallow rows, but it trips on spaces after a quote."""
-    tidied = re.sub(rf'"(?<!"") +(?=[{separator}\r\n]|\Z)', '"', text)
-    return csv.reader(io.StringIO(tidied, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    spaces = re.compile(rf'"(?<!"") +(?=[{separator}\r\n]|\Z)')
+    tidied = (spaces.sub('"', line) if '" ' in line else line for line in lines)
+    return csv.reader(tidied, delimiter=separator, skipinitialspace=True, strict=True)
 
 
 def _is_tidy(path: Path, layout: Layout) -> bool:
@@ -59,7 +61,10 @@ def _is_tidy(path: Path, layout: Layout) -> bool:
     # A line inside a quoted value can look like a gap or a total too, which only costs the time to tidy the file.
     filler = "[" + re.sub(r"[\r\n]", "", f'{layout.separator}"{grids.FILLER}').replace("-", r"\-") + "]"
     gap, total = rf"{filler}*\r?\n\s*\S|{filler}+\s*$", rf'{filler}*(?i:{grids.TOTAL})(?:[{separator}"\s]|$)'
-    return is_regular and not holds(path, rf"\n(?:{gap}|{total})")
+    # Exports that were joined end to end repeat their header.
+    words = re.findall("[A-Za-z0-9\x80-\U0010ffff]+", " ".join(layout.header).replace('"', " ")[:40])
+    header = "[^A-Za-z0-9]*".join(["", *words])
+    return is_regular and not holds(path, rf"\n(?:{gap}|{total}|{header})")
 
 
 def _has_long_line(path: Path) -> bool:
@@ -94,24 +99,25 @@ def _head(text: str, separator: str) -> list[Row]:
 
 
 def _rows(file: File, options: FileOptions) -> Iterator[Row]:
-    text = file.text(options.encoding)
-    layout = _layout(text, options.expected)
-    reader = strict_reader(text, layout.separator)
-    row: Row = []
-    line = 0
-    try:
-        for row in reader:
-            line = reader.line_num
-            yield row
-    except csv.Error as error:
-        cause = (
-            f"a cell is over the limit of {MAX_ROW_BYTES:,} bytes"
-            if "limit" in str(error)
-            else 'a quote is not closed, or is not doubled ("") inside a quoted value'
-        )
-        raise NexusError(cause, place=f"{file.name}, line {line + 1}") from None
+    with file.lines(options.encoding, MAX_ROW_BYTES) as stream:
+        start = stream.readlines(_SAMPLE_BYTES)
+        layout, last_line = _layout("".join(start), options.expected), ""
+        reader = strict_reader(((last_line := line) for line in chain(start, stream)), layout.separator)
+        row: Row = []
+        number = 0
+        try:
+            for row in reader:
+                number = reader.line_num
+                yield row
+        except csv.Error as error:
+            cause = (
+                f"a cell is over the limit of {MAX_ROW_BYTES:,} bytes"
+                if "limit" in str(error)
+                else 'a quote is not closed, or is not doubled ("") inside a quoted value'
+            )
+            raise NexusError(cause, place=f"{file.name}, line {number + 1}") from None
     width = len(layout.header)
     is_short = "".join(row).strip(" \t\x1a") and len(row) < width and not grids.is_remark(row, width, True)
-    if is_short and not text.endswith(("\n", "\r")):
+    if is_short and not last_line.endswith(("\n", "\r")):
         cause = f"the file ends after {len(row)} of {width} cells. Is it cut short?"
-        raise NexusError(cause, place=f"{file.name}, line {line}")
+        raise NexusError(cause, place=f"{file.name}, line {number}")

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,6 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal, literals
 from nexus_assets.sources.formats.batches import (
-    MAX_ROW_BYTES,
     Batch,
     Column,
     File,
@@ -26,9 +26,9 @@ from nexus_assets.sources.formats.batches import (
     named_in,
     paths_sql,
 )
+from nexus_assets.sources.formats.limits import MAX_DOCUMENT_BYTES, MAX_ROW_BYTES
 from nexus_assets.sources.scratch import in_order, new_file, new_table
 
-MAX_DOCUMENT_BYTES = 1_000_000_000
 MAX_DEPTH = 200
 # UTF-8 with no byte-order mark, and no end-of-file mark from DOS.
 _PLAIN = r"^(?:[^\x{feff}\0\x1a][^\0\x1a]*)?$"
@@ -143,9 +143,21 @@ def _load(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -
     return table
 
 
+def document_limits(file: File) -> tuple[int, int | None]:
+    """The longest line and the largest size of a JSON file. Each line of JSON Lines is a document of its own."""
+    with file.open() as stream:
+        first = stream.readline(MAX_ROW_BYTES)
+    is_lines = first.endswith(b"\n") and first.rstrip(b"\0 \t\r\n").endswith((b"}", b"]"))
+    return MAX_DOCUMENT_BYTES, None if is_lines else MAX_DOCUMENT_BYTES
+
+
 def _prepare(db: DuckDBPyConnection, file: File, encoding: str | None) -> tuple[str, Path]:
     """DuckDB's name for the file's layout, and the path of the file or of a copy in plain UTF-8."""
-    path = file.unzipped(db)
+    limits = document_limits(file)
+    path = file.unzipped(db, *limits)
+    if path.stat().st_size > MAX_DOCUMENT_BYTES and path == file.path:
+        with file.open(*limits) as stream:
+            deque(iter(partial(stream.read, MAX_ROW_BYTES), b""), maxlen=0)
     # Any layout but an array can be read as unstructured, but only lines are shared out among threads.
     if path.stat().st_size > MAX_ROW_BYTES and holds(path, _PLAIN_LINES):
         return "newline_delimited", path
@@ -174,6 +186,8 @@ def _insert(db: DuckDBPyConnection, table: str, layout: str, paths: dict[File, P
             deque(json_values(paths[file].read_text("utf-8", "replace")), maxlen=0)
         except json.JSONDecodeError as fault:
             raise NexusError(f"malformed JSON ({fault.msg})", place=f"{file.name}, line {fault.lineno}") from None
+        except RecursionError:
+            raise NexusError(f"a row is nested more than {MAX_DEPTH} levels deep", place=file.name) from None
         raise NexusError("{}", place=file.name, values=[error]) from None
 
 

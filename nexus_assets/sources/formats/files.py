@@ -1,5 +1,6 @@
 """Open data files of any supported format."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from nexus_assets.sources.formats.batches import Batch, Column, File, FileOption
 from nexus_assets.sources.formats.delimited import open_delimited
 from nexus_assets.sources.formats.documents import open_documents
 from nexus_assets.sources.formats.json_columns import with_json_fields
+from nexus_assets.sources.formats.limits import check_columns
 from nexus_assets.sources.formats.parquet import open_parquet
 from nexus_assets.sources.formats.workbooks import open_workbooks
 from nexus_assets.sources.mapping.values import text_sql
@@ -32,6 +34,17 @@ _SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "delimited"),
 }
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "spreadsheet", b"{": "json"}
+# How files of other kinds start, and what to do with them.
+_OTHER_KINDS = {
+    rb"SQLite format 3\0": "a SQLite database. Export the tables that you need as CSV or Parquet.",
+    rb"(?s:.{8})DUCK[^ -~]": "a DuckDB database. Export the tables that you need as CSV or Parquet.",
+    rb"%PDF-": "a PDF. Export the data as CSV.",
+    rb"\x89PNG|\xff\xd8\xff": "an image.",
+    rb"Obj\x01|ORC[^ -~]|ARROW1": "an Avro, ORC or Arrow file. Convert it to Parquet.",
+    rb"\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!": "compressed, and not with gzip. Unpack it.",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "XML or a web page. Save it as CSV or .xlsx.",
+    rb"(?i)(\xef\xbb\xbf)?BEGIN:VCARD": "a vCard file. Export the contacts as CSV.",
+}
 
 
 @dataclass(frozen=True)
@@ -54,9 +67,14 @@ class TextTable:
 
 def format_of(file: File) -> str:
     """`json`, `parquet`, `spreadsheet` or `delimited`: by the extension or, if that says nothing, the first bytes."""
+    start = file.start(64)
+    for signature, kind in _OTHER_KINDS.items():
+        if re.match(signature, start):
+            raise NexusError(f"it is {kind}", place=file.name)
+    if file.suffix == ".zip":
+        raise NexusError("it is a zip archive. Unpack it.", place=file.name)
     if file.suffix in _SUFFIXES:
         return _SUFFIXES[file.suffix]
-    start = file.start(4)
     return next((_SIGNATURES[each] for each in _SIGNATURES if start.startswith(each)), "delimited")
 
 
@@ -103,6 +121,7 @@ def stage_text(db: DuckDBPyConnection, batches: Sequence[Batch]) -> TextTable:
     names: dict[str, str] = {}
     lists: set[str] = set()
     for batch in batches:
+        check_columns(len(batch.columns), batch.files[0].name)
         for name, column in _named(batch).items():
             names.setdefault(name.lower(), name)
             lists.update([name.lower()] if column.is_list else [])

@@ -13,7 +13,8 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
-from nexus_assets.sources.formats.batches import MAX_ROW_BYTES, Batch, Column, File, fold, key_sql, paths_sql
+from nexus_assets.sources.formats.batches import Batch, Column, File, fold, key_sql, paths_sql
+from nexus_assets.sources.formats.limits import MAX_ROW_BYTES, check_columns
 from nexus_assets.sources.mapping.values import SPACES
 from nexus_assets.sources.scratch import new_file
 
@@ -85,7 +86,8 @@ def tidy_copy(db: DuckDBPyConnection, file: File, rows: Iterator[Row], expected:
         raise NexusError("the file is empty; it needs at least a header", place=file.name)
     position, _ = find_header(head, expected)
     header, remarks = header_names(head[position]), list[tuple[int, str]]()
-    body = _body(file, chain(head[position + 1 :], rows), len(header), position + 2, remarks)
+    check_columns(len(header), file.name)
+    body = _body(file, chain(head[position + 1 :], rows), header, position + 2, remarks)
     with (path := new_file(db)).open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows(chain([(*header, "row")], body))
     return TidyFile(file, path, Layout(header, is_numbered=True), remarks)
@@ -100,9 +102,7 @@ def open_tidy(tidy: Iterable[TidyFile]) -> list[Batch]:
     for layout, alike in by_layout.items():
         files, header = tuple(each.file for each in alike), layout.header
         columns = tuple(Column(name or f"column{number + 1}", f"c{number}") for number, name in enumerate(header))
-        # Exports that were joined end to end repeat their header.
-        differs = [f"c{number} is distinct from {literal(name)}" for number, name in enumerate(header) if name][:2]
-        relation = f"(from ({_numbered_rows(alike, layout)}) where {' or '.join(differs) or 'true'})"
+        relation = f"({_numbered_rows(alike, layout)})"
         skipped = tuple((each.file.key, *remark) for each in alike for remark in each.remarks)
         batches.append(Batch(files, relation, "file_key", columns, file_row="file_row", skipped=skipped))
     return batches
@@ -133,9 +133,12 @@ def _numbered_rows(tidy: Sequence[TidyFile], layout: Layout) -> str:
         ) using (file_index)"""
 
 
-def _body(file: File, rows: Iterable[Row], width: int, start: int, remarks: list[tuple[int, str]]) -> Iterator[Row]:
+def _body(
+    file: File, rows: Iterable[Row], header: tuple[str, ...], start: int, remarks: list[tuple[int, str]]
+) -> Iterator[Row]:
     """The rows under the header, each as wide as it and then its number. Rows that are not data go to `remarks`."""
     held: list[Row] = []
+    width, first_word = len(header), [*" ".join(header).split(), ""][0]
     follows_gap, previous = False, width
     for number, row in enumerate(rows, start):
         text = "".join(row)
@@ -150,6 +153,9 @@ def _body(file: File, rows: Iterable[Row], width: int, start: int, remarks: list
         if len(row) != width:
             _check_length(file, number, row, width, previous)
         previous, row = len(row), row[:width] + [""] * (width - len(row))
+        # Exports that were joined end to end repeat their header.
+        if first_word in text and header_names(row) == header:
+            continue
         if (follows_gap or _TOTAL.match(text.lstrip())) and is_remark(row, width, follows_gap):
             held.append([*row, str(number)])
             continue

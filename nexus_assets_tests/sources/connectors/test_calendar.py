@@ -59,7 +59,7 @@ def test_whoever_declined_and_rooms_take_no_part(read):
         ("cy@gmail.com", "attendee"),
         ("di@gmail.com", "attendee"),
     ]
-    assert rows("entity_traits", "trait_value") == ["Lee, Ann"]
+    assert rows("entity_traits", "trait_value") == ["Ann Lee"]
 
 
 def test_a_time_with_no_zone_is_in_the_calendars_and_else_in_the_sources(times):
@@ -138,15 +138,59 @@ def test_a_series_is_the_same_from_icalendar_and_from_the_api(read):
         {"id": "flight", "eventType": "fromGmail", "start": {"date": "2024-03-01"}},
         {"id": "home", "eventType": "workingLocation", "start": {"date": "2024-03-01"}},
     ]
-    rows = read("google_calendar", {"a.ics": written, "b.json": json.dumps({"items": items}, indent=1)})
-    for key in (7, 8):
-        where = f"entity_type = 'person' and input_key = {key}"
+    for files in ({"a.ics": written}, {"b.json": json.dumps({"items": items}, indent=1)}):
+        rows, where = read("google_calendar", files), "entity_type = 'person'"
         assert rows("entity_identifiers", "event_id, occurred_at, identifier_value", where) == [
             ("google_calendar:m1:20240301T150000Z", datetime(2024, 3, 1, 15), "ann@x.org"),
             ("google_calendar:m1:20240315T140000Z", datetime(2024, 3, 16, 9), "bo@x.org"),
             ("google_calendar:m1:20240329T140000Z", datetime(2024, 3, 29, 14), "ann@x.org"),
         ]
-    assert rows("events", "count(*)") == [6]
+        assert rows("events", "count(*)") == [3]
+        assert rows("rejections", "value") == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "days"),
+    [
+        (["RRULE:FREQ=DAILY;COUNT=5", "EXRULE:FREQ=WEEKLY;BYDAY=SA,SU"], ["01 15", "04 15", "05 15"]),
+        (["RRULE:"], ["01 15"]),
+        (["RRULE:FREQ=WEEKLY;COUNT=3;BYDAY=MO, TU, FR"], ["01 15", "04 15", "05 15"]),
+        (["RRULE:FREQ=DAILY;BYHOUR=10,16;COUNT=4", "EXDATE:20240302T150000Z"], ["01 15", "01 21", "02 21"]),
+        (["RRULE:FREQ=DAILY;BYHOUR=10,16;COUNT=4", "EXDATE;VALUE=DATE:20240302"], ["01 15", "01 21"]),
+        (["RRULE:FREQ=DAILY;COUNT=3", "EXDATE:20240301T100000,20240303T100000"], ["02 15"]),
+    ],
+    ids=["exrule", "empty-rule", "spaces", "one-of-a-day", "whole-day", "no-zone"],
+)
+def test_rules_and_exclusions_mean_what_the_standard_says(times, lines, days):
+    assert times(event(START, *lines)) == [f"2024-03-{day}:00" for day in days]
+
+
+def test_a_line_may_be_folded_inside_a_character(read):
+    written = ics(event(START, "SUMMARY:Zoë and Łukasz")).encode().replace(b"\xc3\xab", b"\xc3\r\n \xab")
+    assert read("google_calendar", {"a.ics": written})("events", "event_description") == ["Zoë and Łukasz"]
+
+
+SERIES = [START, "RRULE:FREQ=DAILY;COUNT=2", "SEQUENCE:1"]
+FROM_API = {"id": "m", "iCalUID": "m1", "sequence": 3, "start": {"dateTime": "2024-03-01T15:00:00Z"}}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "days"),
+    [
+        (ics(event(START)), ics(event(START, "STATUS:CANCELLED")), []),
+        (ics(event(*SERIES)), ics("METHOD:CANCEL\n", event("SEQUENCE:2")), []),
+        (ics(event(*SERIES)), ics("METHOD:CANCEL\n", event("RECURRENCE-ID:20240301T150000Z")), ["03-02"]),
+        (ics(event(*SERIES)), ics(event("DTSTART:20240220T100000Z", "SEQUENCE:2")), ["02-20"]),
+        (ics(event("DTSTART:20240220T100000Z", "SEQUENCE:2")), ics(event(*SERIES)), ["02-20"]),
+        (ics(event(START, stamp="20240302T000000Z")), ics(event(START, "STATUS:CANCELLED")), ["03-01"]),
+        (ics(event(START)), ics("METHOD:REPLY\n", event("DTSTART:20240220T100000Z")), ["03-01"]),
+        (json.dumps(FROM_API), '{"id": "m", "status": "cancelled"}', []),
+    ],
+    ids=["cancelled", "series", "occurrence", "moved", "sequence-first", "stamp-next", "reply", "api"],
+)
+def test_the_newest_version_of_a_meeting_holds_across_files(read, first, second, days):
+    rows = read("google_calendar", {"1": first, "2": second})
+    assert rows("events", "strftime(occurred_at, '%m-%d')") == days
     assert rows("rejections", "value") == []
 
 
@@ -177,6 +221,7 @@ def test_the_latest_revision_of_a_meeting_counts(times):
         ([START, "RRULE:FREQ=OFTEN"], "RRULE"),
         ([START, "RRULE:FREQ=DAILY;INTERVAL=0"], "INTERVAL"),
         ([START, "RRULE:FREQ=SECONDLY"], "too fine"),
+        ([START, *["RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"] * 50], "more than 5 rules"),
     ],
 )
 def test_an_unreadable_meeting_is_rejected_and_the_rest_are_read(read, lines, cause):
@@ -194,10 +239,9 @@ def test_an_unreadable_meeting_is_rejected_and_the_rest_are_read(read, lines, ca
         (ics(event(START))[:-30], "cut short"),
         ("Subject,Start Date\n", "not an iCalendar file"),
         ("", "not an iCalendar file"),
-        (ics(event(START)).replace("\n", ""), "carriage return"),
         ('{"name": "Ann"}', "not Calendar API events"),
     ],
-    ids=["limit", "cut", "csv", "empty", "cr", "other-json"],
+    ids=["limit", "cut", "csv", "empty", "other-json"],
 )
 def test_an_unusable_file_is_named_with_its_cause(read, content, cause):
     with pytest.raises(NexusError, match=f"^a.ics: .*{cause}"):

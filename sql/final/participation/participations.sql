@@ -8,6 +8,8 @@ grain: identifier row that names an event
 */
 select mentions.event_id, identifier_entities.entity_key, mentions.role, mentions.occurred_at
 from work.dated_identifiers as mentions
+anti join work.replaced_deliveries
+    on mentions.event_id = replaced_deliveries.event_id and mentions.input_key = replaced_deliveries.input_key
 left join work.record_anchors
     on mentions.identifier_key = record_anchors.identifier_key and mentions.record_key = record_anchors.record_key
 inner join work.identifier_entities
