@@ -79,13 +79,15 @@ def dbt_files(project: Project) -> DbtFiles | None:
     except OSError as error:
         raise NexusError(f"dbt.project_dir needs {file}: {error.strerror}", place="nexus.yaml") from None
     except yaml.YAMLError as error:
-        raise NexusError(f"not valid YAML: {error}", place=file) from None
+        raise NexusError(f"not valid YAML: {error}", place=str(file)) from None
     if not isinstance(config, dict) or config.get("name") in (None, PACKAGE):
-        raise NexusError(f"give the project a name, and not {PACKAGE!r}, which is that of Nexus's package", place=file)
+        raise NexusError(
+            f"give the project a name, and not {PACKAGE!r}, which is that of Nexus's package", place=str(file)
+        )
     files = DbtFiles((project.root / place).resolve(), place.as_posix(), config)
     for setting in _FOLDERS:
         if any(Path(each).is_absolute() or ".." in Path(each).parts for each in files.folders(setting)):
-            raise NexusError(f"{setting} must lie inside the dbt project. Link the folder into it.", place=file)
+            raise NexusError(f"{setting} must lie inside the dbt project. Link the folder into it.", place=str(file))
     return files
 
 
