@@ -50,6 +50,8 @@ class DuckEngine(DuckReader):
             import_module(library)
         draft.wait_for_copy()
         self._attach()
+        sizes = "select replace(schema_name || '.', 'main.', '') || table_name, estimated_size from duckdb_tables()"
+        self._sizes: dict[str, int] = dict(self.rows(sizes))
 
     def create_view(self, name: str, select: str) -> None:
         self.drop(name)
@@ -64,11 +66,8 @@ class DuckEngine(DuckReader):
         kept = LABELS if self._stores_labels and name.startswith("work.") else ()
         described = describe(self.db, select)
         columns = {column: kind if column in kept else plain_type(kind) for column, kind in described.items()}
-        [(count,)] = self.rows(f"""
-            select coalesce(sum(estimated_size), 0) from duckdb_tables()
-            where {literal(name)} in (table_name, schema_name || '.' || table_name)""")
         self.drop(name)
-        self._reclaim(count)
+        self._reclaim(self._sizes.pop(name, 0))
         create_compressed(self.db, name, columns, select, types or {})
 
     def constrain(self, name: str, definitions: list[str]) -> None:
