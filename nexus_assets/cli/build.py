@@ -4,6 +4,7 @@ import time
 
 import click
 
+from nexus_assets.cli.deliver import deliver_all
 from nexus_assets.cli.printing import say
 from nexus_assets.config.project import Project, load_project
 from nexus_assets.engines.access import open_results
@@ -15,16 +16,17 @@ from nexus_assets.runtime.summary import summarize
 @click.command()
 @click.option("--full-refresh", is_flag=True, help="Read every file again. Ids stay as they are.")
 def build(full_refresh: bool) -> None:
-    """Bring the results up to date, without Dagster."""
+    """Bring the results up to date and deliver them, without Dagster."""
     started = time.perf_counter()
     project = load_project()
     outcome = build_with_progress(project, full_refresh)
     if not outcome.steps:
         say("Up to date.")
-        return
-    with open_results(project) as db:
-        lines = summarize(db, outcome.graph).lines()
-    say("\n".join([f"Built in {time.perf_counter() - started:.1f} s. {outcome.account}", *lines]))
+    else:
+        with open_results(project) as db:
+            lines = summarize(db, outcome.graph).lines()
+        say("\n".join([f"Built in {time.perf_counter() - started:.1f} s. {outcome.account}", *lines]))
+    deliver_all(project)
 
 
 def warn(message: str) -> None:

@@ -8,6 +8,7 @@ from nexus_assets.api.deciding import propose
 from nexus_assets.api.finding import find_all
 from nexus_assets.api.offering import find_or_offer
 from nexus_assets.cli.build import build_with_progress
+from nexus_assets.cli.deliver import deliver_all
 from nexus_assets.cli.printing import say
 from nexus_assets.config.project import load_project
 from nexus_assets.engines.access import open_results
@@ -54,3 +55,4 @@ def _decide(action: str, value_a: str, value_b: str, note: str) -> None:
             entity_id = now[0].entity_id if now else "no longer in the sources"
             was = f" (was {before.entity_id})" if entity_id != before.entity_id else ""
             say(f"{before.label} is {entity_id}{was}")
+    deliver_all(project)

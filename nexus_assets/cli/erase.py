@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.finding import find, find_all
 from nexus_assets.cli.build import build_with_progress, warn
+from nexus_assets.cli.deliver import deliver_all
 from nexus_assets.cli.printing import say
 from nexus_assets.config.project import Project, load_project
 from nexus_assets.engines.access import open_results
@@ -47,6 +48,7 @@ def erase(value: str, yes: bool) -> None:
     say(f"Erased. Keep {project.suppressions.name} with the project: it keeps them out of later builds.")
     if erasure.files:
         say("\n  ".join(["These source files still hold their data, and were not changed:", *erasure.files]))
+    deliver_all(project)
 
 
 def _plan(project: Project, value: str) -> Erasure:

@@ -12,6 +12,7 @@ from nexus_assets.quoting import printable
 _MODULES = {
     "init": "init",
     "build": "build",
+    "deliver": "deliver",
     "status": "status",
     "search": "search",
     "lookup": "lookup",

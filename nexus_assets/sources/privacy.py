@@ -7,8 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from nexus_assets.config.databases import DatabaseRows, Location
 from nexus_assets.config.project import Project
-from nexus_assets.sources.feeds import watched_files
+from nexus_assets.errors import NexusError
+from nexus_assets.sources.feeds import remote_locations, watched_files
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,23 @@ class Audience:
 
 def audience(project: Project) -> Audience:
     """Those who can read every source file, and the database if there is one."""
-    return audience_of([*watched_files(project), project.database], project.root)
+    files = [*watched_files(project), project.database]
+    for location in remote_locations(project.settings):
+        # A server is open to whoever can read its credentials. In the environment, that is the owner alone.
+        if not (file := _database_file(project, location) or project.root / ".env").exists():
+            return Audience()
+        files.append(file)
+    return audience_of(files, project.root)
+
+
+def _database_file(project: Project, location: Location) -> Path | None:
+    if isinstance(location, DatabaseRows):
+        # The database libraries are slow to import.
+        from nexus_assets.stores.databases import database_file
+
+        with suppress(NexusError):
+            return database_file(project, location.database)
+    return None
 
 
 def audience_of(files: Iterable[Path], destination: Path) -> Audience:

@@ -44,11 +44,14 @@ class Alchemy(Connection):
 
         return pa.RecordBatchReader.from_batches(schema, batches())
 
-    def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> None:
+    def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> int:
         columns: list[sa.ColumnClause[Any]] = [sa.column(sa.quoted_name(name, True)) for name in rows.schema.names]
         insert = sa.table(sa.quoted_name(table, True), *columns, schema=schema).insert()
+        count = 0
         for batch in filter(len, rows):
             self._connection.execute(insert, batch.to_pylist())
+            count += len(batch)
+        return count
 
     def tables(self, schema: str | None) -> list[str]:
         inspector = sa.inspect(self._connection)

@@ -25,8 +25,8 @@ class Connection(ABC):
         """A query's rows as they arrive, in types that Parquet can hold."""
 
     @abstractmethod
-    def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> None:
-        """Adds rows to a table, by column name."""
+    def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> int:
+        """Adds rows to a table, by column name, and says how many."""
 
     @abstractmethod
     def tables(self, schema: str | None) -> list[str]:

@@ -42,6 +42,12 @@ def database_url(project: Project, name: str) -> sa.URL:
     return url
 
 
+def database_file(project: Project, name: str) -> Path | None:
+    """None for a database on a server."""
+    url = database_url(project, name)
+    return Path(url.database or "") if url.get_backend_name() in _FILE_KINDS else None
+
+
 @contextmanager
 def connect(project: Project, name: str, *, is_read_only: bool = True) -> Iterator[Connection]:
     url, place = database_url(project, name), f"database {name}"
@@ -86,11 +92,7 @@ def _open_file(project: Project, kind: str, path: Path, is_read_only: bool, plac
         raise NexusError("it is the project's own warehouse. Name another file.", place=place)
     if is_read_only and not path.is_file():
         raise NexusError(f"there is no file {path}", place=place)
-    is_new = not path.exists()
     address = sa.URL.create(
         "sqlite", database=path.as_uri(), query={"mode": "ro" if is_read_only else "rwc", "uri": "1"}
     )
-    connection = DuckFile(path, is_read_only) if kind == "duckdb" else Alchemy(address)
-    if is_new:
-        path.chmod(project.database.stat().st_mode & 0o666)
-    return connection
+    return DuckFile(path, is_read_only) if kind == "duckdb" else Alchemy(address)

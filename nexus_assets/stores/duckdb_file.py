@@ -31,10 +31,13 @@ class DuckFile(Connection):
         ]
         return given.project(", ".join(cells)).to_arrow_reader(BATCH_ROWS)
 
-    def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> None:
+    def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> int:
+        count = 0
         for batch in rows:
             self._db.register("appended_rows", batch)
-            self.execute(f"insert into {self.quote('store', schema, table)} by name from appended_rows")
+            self.execute(f"insert into {self.quote('store', schema or 'main', table)} by name from appended_rows")
+            count += len(batch)
+        return count
 
     def tables(self, schema: str | None) -> list[str]:
         rows = self.rows(f"""

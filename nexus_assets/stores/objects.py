@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from nexus_assets.errors import NexusError
 from nexus_assets.stores.environment import driver, variables, without_secrets
 
@@ -33,7 +35,7 @@ def explained(root: Path, place: str) -> Iterator[None]:
     """Turns a store's errors, which come from several libraries and name no data, into ours."""
     try:
         yield
-    except NexusError:
+    except (NexusError, duckdb.Error):
         raise
     except Exception as error:
         secrets = [value for name, value in store_variables(root).items() if _SECRET.search(name)]
@@ -44,6 +46,8 @@ def explained(root: Path, place: str) -> Iterator[None]:
 @contextmanager
 def open_store(root: Path, url: str) -> Iterator[tuple[Any, str]]:
     """The store's fsspec file system, and the URL's path in it."""
+    from fsspec import url_to_fs
+
     scheme, known, options = url.partition("://")[0], store_variables(root), dict[str, Any]()
     if re.match(r"\w+://[^/]*:[^/]*@", url):
         raise NexusError("give the store's keys in the environment or in .env, not in the URL", place=f"{scheme}://")
@@ -53,4 +57,4 @@ def open_store(root: Path, url: str) -> Iterator[tuple[Any, str]]:
         options["client_kwargs"] = {"region_name": known.get("AWS_REGION") or known.get("AWS_DEFAULT_REGION")}
     with explained(root, url):
         # A cached file system would answer from its old listings.
-        yield driver("fsspec", "s3", url).url_to_fs(url, skip_instance_cache=True, **options)
+        yield url_to_fs(url, skip_instance_cache=True, **options)

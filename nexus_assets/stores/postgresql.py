@@ -35,8 +35,8 @@ class Postgres(Connection):
         cells = ", ".join(f"{self._cell(field)} as {self.quote(field.name)}" for field in schema)
         return self._cursor.execute(f"select {cells} from ({select}) as given").fetch_record_batch()
 
-    def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> None:
-        self._cursor.adbc_ingest(table, rows, mode="append", db_schema_name=schema)
+    def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> int:
+        return int(self._cursor.adbc_ingest(table, rows, mode="append", db_schema_name=schema))
 
     def tables(self, schema: str | None) -> list[str]:
         rows = self.rows(f"""
