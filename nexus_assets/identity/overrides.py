@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
+from functools import lru_cache
 
 from filelock import FileLock
 
@@ -15,7 +16,7 @@ from nexus_assets.identity.override_file import Line, Sheet, read_sheet, write_s
 from nexus_assets.identity.rules import identifier_rules
 from nexus_assets.identity.suppressions import read_suppressions
 from nexus_assets.sources.formats.batches import fold
-from nexus_assets.sources.privacy import audience, make_folder
+from nexus_assets.sources.privacy import Audience, audience, make_folder
 
 Identifier = tuple[str, str, str]
 """Entity type, identifier type and normalised value."""
@@ -67,8 +68,8 @@ def read_overrides(project: Project) -> list[Override]:
 
 def add_override(project: Project, override: Override, *, replaces: bool = True) -> None:
     """Record a decision in place of any about the same pair. Without `replaces`, the earlier one stands."""
-    with _editing(project) as sheet:
-        write_sheet(project.overrides, _with_override(project, sheet, override, replaces)[0], audience(project))
+    with _editing(project) as (sheet, readers):
+        write_sheet(project.overrides, _with_override(project, sheet, override, replaces)[0], readers)
 
 
 def overrides_with(project: Project, override: Override) -> list[Override]:
@@ -78,19 +79,19 @@ def overrides_with(project: Project, override: Override) -> list[Override]:
 
 def remove_overrides(project: Project, is_unwanted: Callable[[Override], bool] | None = None) -> int:
     """Delete some rows from the file, by default those that name the erased, and say how many."""
-    with _editing(project) as sheet:
+    with _editing(project) as (sheet, readers):
         is_unwanted = is_unwanted or _erased_test(project)
         if unwanted := [line for line, each in _parse(project, sheet).items() if is_unwanted(each)]:
-            write_sheet(project.overrides, sheet.minus(unwanted), audience(project))
+            write_sheet(project.overrides, sheet.minus(unwanted), readers)
     return len(unwanted)
 
 
 @contextmanager
-def _editing(project: Project) -> Iterator[Sheet]:
+def _editing(project: Project) -> Iterator[tuple[Sheet, Audience]]:
     """The file, which nobody else edits meanwhile. It has a lock of its own, so that no decision waits for a build."""
-    make_folder(project.private, audience(project))
+    make_folder(project.private, readers := audience(project))
     with FileLock(project.private / "overrides.lock").acquire(poll_interval=0.005):
-        yield read_sheet(project.overrides, _REQUIRED)
+        yield read_sheet(project.overrides, _REQUIRED), readers
 
 
 def _with_override(project: Project, sheet: Sheet, override: Override, replaces: bool) -> tuple[Sheet, list[Override]]:
@@ -118,15 +119,24 @@ def _erased_test(project: Project) -> Callable[[Override], bool]:
 
 def _parse(project: Project, sheet: Sheet) -> dict[Line, Override]:
     rules, overrides = identifier_rules(project.settings), {}
+    known = _known_lines(project.settings.model_dump_json(), sheet.header)
     for line in sheet.lines:
         if line.cells[0].startswith("#") and not any(line.cells[1:]):
             continue
-        cells = sheet.named(line)
-        try:
-            overrides[line] = _checked(project, rules, Override(*(cells.get(fold(name), "") for name in COLUMNS)))
-        except NexusError as error:
-            raise error.at(f"{project.overrides.name}, {_place(line)}") from None
+        if line.cells not in known:
+            cells = sheet.named(line)
+            try:
+                known[line.cells] = _checked(project, rules, Override(*(cells.get(fold(name), "") for name in COLUMNS)))
+            except NexusError as error:
+                raise error.at(f"{project.overrides.name}, {_place(line)}") from None
+        overrides[line] = known[line.cells]
     return overrides
+
+
+@lru_cache(maxsize=1)
+def _known_lines(settings: str, header: tuple[str, ...]) -> dict[tuple[str, ...], Override]:
+    """The lines parsed so far under these settings. The explorer reads the whole file again for every decision."""
+    return {}
 
 
 def _checked(project: Project, rules: Mapping[tuple[str, str], IdentifierRule], written: Override) -> Override:
