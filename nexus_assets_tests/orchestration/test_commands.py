@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from nexus_assets.orchestration.defaults import MODULE, defaults_for
+from nexus_assets_tests.explorer.server import served
 from nexus_assets_tests.projects import declaration, record
 
 MAIN = ["dagster", "asset", "materialize", "--select", "entities"]
@@ -87,8 +88,11 @@ def test_the_daemon_builds_a_dropped_file_even_of_a_type_added_since_it_started(
     try:
         wait_for(lambda: "Checking for new runs for sensor" in log.read_text())
         (project.root / "models/old.sql").unlink()
-        project.configure(entity_types=["person", "group", "task"]).put(record("task/key:T-1"), file="2")
-        wait_for(lambda: "Entities: 2" in log.read_text())
+        with served(project) as explorer, explorer.client() as client:
+            assert "key:T-1" not in client.get("/?q=t-1").text
+            project.configure(entity_types=["person", "group", "task"]).put(record("task/key:T-1"), file="2")
+            wait_for(lambda: "Entities: 2" in log.read_text())
+            assert "key:T-1" in client.get("/?q=t-1").text
         assert project.rows("select entity_type from entities order by 1") == [("person",), ("task",)]
         wait_for(lambda: "Nothing has changed" in log.read_text().rpartition("Entities: 2")[2])
     finally:
