@@ -53,8 +53,10 @@ def has_current_views(project: Project) -> bool:
         return False
     with attach_read_only(project.database) as db:
         pointer = read_pointer(db)
+    if pointer is None:
+        return False
     store = find_store(project, pointer)
-    return pointer is not None and (pointer.store, pointer.version_id) == (str(store), latest_version(store).id)
+    return (pointer.store, pointer.version_id) == (str(store), latest_version(store).id)
 
 
 def open_store(project: Project, db: duckdb.DuckDBPyConnection | None) -> duckdb.DuckDBPyConnection:
