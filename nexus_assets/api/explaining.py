@@ -22,7 +22,7 @@ from nexus_assets.api.links import (
 )
 from nexus_assets.api.naming import Entity, entities_by_key
 from nexus_assets.api.paging import Page, Window
-from nexus_assets.api.wording import counted, moment, refusal
+from nexus_assets.api.wording import counted, moment, place, refusal
 from nexus_assets.config.settings import Settings
 from nexus_assets.quoting import literal, literals
 
@@ -50,8 +50,7 @@ class Step:
         """Where the link comes from, in a few words."""
         event = self.event_id and f"event {self.event_id}"
         time = moment(self.occurred_at) if self.occurred_at else None
-        row = f"row {self.file_row}" if self.file_row else None
-        return ", ".join(filter(None, [self.source, self.file, row, event, time, self.note]))
+        return ", ".join(filter(None, [self.source, place(self.file, self.file_row, None), event, time, self.note]))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import get_args
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.keys import among
+from nexus_assets.api.wording import place
 from nexus_assets.config import section
 from nexus_assets.config.project import Project
 from nexus_assets.config.settings import Normalizer
@@ -162,11 +163,12 @@ def _why_unknown(db: DuckDBPyConnection, value: str, entity_type: str | None) ->
             return f"{value} is retired: no source names that entity any more."
         return f"No {subject} has the id {value!r}."
     head, colon, rest = value.partition(":")
-    rejected = db.execute(
-        f"select reason from work.rejection_rows where value in ({literals([value, rest or value])}) limit 1"
-    ).fetchall()
-    if rejected:
-        return f"No {subject} has {value!r}: the value was rejected ({rejected[0][0]}). See the table rejected_rows."
+    rejected = db.execute(f"""
+        select reason, file, file_row, field from rejected_rows
+        where value in ({literals([value, rest or value])}) order by all limit 1
+    """).fetchall()
+    for reason, *where in rejected:
+        return f"No {subject} has {value!r}: the value was rejected ({reason}) in {place(*where)}."
     if colon:
         types = [name for (name,) in db.execute("select distinct identifier_type from work.identifiers").fetchall()]
         if head not in types and (hint := suggestion(head, types)):

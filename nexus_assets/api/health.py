@@ -6,7 +6,7 @@ from datetime import date, datetime
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.naming import Entity, entities_by_key
-from nexus_assets.api.wording import CONFLICT_ADVICE, counted, rejection_advice
+from nexus_assets.api.wording import CONFLICT_ADVICE, counted, place, rejection_advice
 from nexus_assets.config.settings import Settings
 
 _LARGEST = 8
@@ -48,6 +48,8 @@ class Problem:
     sources: list[str]
     examples: list[str]
     advice: str
+    first_place: str = ""
+    """For rejections, the file, row and field of the first."""
 
 
 @dataclass(frozen=True)
@@ -138,10 +140,12 @@ def _conflicts(db: DuckDBPyConnection) -> list[Problem]:
 
 def _rejections(db: DuckDBPyConnection) -> list[Problem]:
     rows = db.execute(f"""
-        select reason, count(*), list_sort(list(distinct source)), min(distinct value, {_EXAMPLES})
+        select
+            reason, count(*), list_sort(list(distinct source)), min(distinct value, {_EXAMPLES}),
+            min((file, file_row, field))
         from rejected_rows group by reason order by 2 desc, 1
     """).fetchall()
     return [
-        Problem(reason, count, sources, examples or [], rejection_advice(reason))
-        for reason, count, sources, examples in rows
+        Problem(reason, count, sources, examples or [], rejection_advice(reason), place(*first))
+        for reason, count, sources, examples, first in rows
     ]

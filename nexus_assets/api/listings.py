@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -33,6 +33,8 @@ class Listing:
     order: str
     holds: str = ""
     """The condition that a row holds the text `{}`, which is in lower case; empty if the rows have no text."""
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """For a facet, a quicker condition than that it equals `{}`."""
 
 
 _SIZE_BAND = " ".join(f"when identifiers >= {least} then '{band}'" for least, band in reversed(SIZES.items()))
@@ -100,6 +102,7 @@ LISTINGS = {
         ("source", "month", "event_type"),
         "occurred_at desc nulls last, event_id",
         "(contains(lower(event_name), {0}) or contains(lower(event_description), {0}))",
+        {"month": "occurred_at >= {0} and occurred_at < {0}::timestamp + interval 1 month"},
     ),
     "identifiers": Listing(
         "Identifiers by source",
@@ -153,7 +156,7 @@ def read_rows(
     total = sum(count for values, count in tally if chosen.items() <= values.items())
     if not total:
         return Page()
-    conditions = [f"{name} = {literal(chosen[name])}" for name in listing.facets if name in chosen]
+    conditions = [listing.conditions.get(name, name + " = {}").format(literal(value)) for name, value in chosen.items()]
     if has_text := bool(text.strip() and listing.holds):
         conditions.append(listing.holds.format(f"lower({literal(text.strip())})"))
     select = f"from ({listing.select}) where {' and '.join(conditions) or 'true'}"

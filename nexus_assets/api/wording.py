@@ -62,6 +62,11 @@ def rejection_advice(reason: str) -> str:
     return _REJECTION_ADVICE.get(reason, "Correct the values, or their mapping. The table rejected_rows lists each.")
 
 
+def place(file: str | None, file_row: int | None, field: str | None) -> str:
+    """Where a value stands in the sources, as far as that is known."""
+    return ", ".join(filter(None, [file, f"row {file_row}" if file_row else None, field]))
+
+
 def moment(time: datetime | None) -> str:
     """A time to the minute, or a day alone if the time is midnight."""
     return "undated" if time is None else time.isoformat(" ", "minutes").removesuffix(" 00:00")

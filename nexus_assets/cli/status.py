@@ -52,3 +52,5 @@ def _print_problems(title: str, problems: list[Problem]) -> None:
         examples = f", such as {', '.join(problem.examples)}" if problem.examples else ""
         line(text(f"{problem.count:,} {problem.cause}", "yellow"), sources, examples, indent=2)
         line(text(problem.advice, "dim"), indent=4)
+        if problem.first_place:
+            line(text(f"The first is in {problem.first_place}.", "dim"), indent=4)

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.nexus import Nexus
@@ -38,21 +38,28 @@ class BuildCache:
         """Call `fill` for each new build, for ever. It yields between answers, where a newer build cuts it short."""
         filled = None
         while True:
-            # A page shows the error to whoever opens it.
-            with suppress(NexusError, OSError):
+            try:
                 nexus = Nexus(root)
                 published = nexus.project.database.stat().st_mtime_ns
-                if published != filled:
+                # A request that still reads the build before may have emptied the cache again.
+                if (published, self._build) != filled:
                     with nexus.results() as db:
                         for _ in fill(nexus, db):
                             if nexus.project.database.stat().st_mtime_ns != published:
                                 break
-                    filled = published
-            time.sleep(0.5)
+                        filled = (published, _build_of(db))
+                time.sleep(0.5)
+            except (NexusError, OSError, duckdb.Error):
+                # A page shows the error to whoever opens it.
+                time.sleep(3)
 
     def _answers_for(self, db: DuckDBPyConnection) -> dict[Hashable, Any]:
-        build = db.execute("select run_id, started_at from work.this_run").fetchall()
+        build = _build_of(db)
         with self._lock:
             if build != self._build:
                 self._build, self._answers = build, {}
             return self._answers
+
+
+def _build_of(db: DuckDBPyConnection) -> object:
+    return db.execute("select run_id, started_at from work.this_run").fetchall()

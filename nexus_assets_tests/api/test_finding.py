@@ -41,7 +41,7 @@ def test_an_entity_type_settles_a_value_that_two_types_hold(nexus, typed):
         ("", "No entity has the identifier"),
         ("ann lee", r"Did you mean 'Ann Lee' \(per_\w+\)\?"),
         ("emial:ann@x.org", "Did you mean 'email'"),
-        ("phone:N/A", r"rejected \(placeholder\)"),
+        ("phone:N/A", r"rejected \(placeholder\) in app/entity_identifiers/1.csv, row \d+, phone"),
         ("per_" + "0" * 32, "No entity has the id"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -65,6 +66,7 @@ def test_a_long_chain_says_how_to_go_on(run):
 def test_status_says_what_to_do(run):
     printed = lines(run("status"))
     assert "identifiers.<type>.allow" in printed[printed.index("1 placeholder in app, such as N/A") + 1]
+    assert re.fullmatch(r"The first is in app/entity_identifiers/1.csv, row \d+, phone.", printed[-1])
 
 
 def test_export_lists_its_files(run, tmp_path):
