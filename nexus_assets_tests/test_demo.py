@@ -37,9 +37,9 @@ def test_all_seven_types_have_entities(demo):
 def test_people_are_joined_across_sources_and_kept_apart_on_shared_things(demo):
     assert {
         "email:john@larkspur.example employee_id:00417 salesforce_user_id:U01",
-        "anonymous_id:lee-tablet email:ann.lee@post.example phone:+16175550141 "
+        "email:ann.lee@post.example phone:+16175550141 "
         "salesforce_contact_id:C01 salesforce_contact_id:C09 user_id:1001",
-        "email:ben.lee@post.example phone:+16175550142 salesforce_contact_id:C02 user_id:1002",
+        "anonymous_id:lee-tablet email:ben.lee@post.example phone:+16175550142 salesforce_contact_id:C02 user_id:1002",
         "email:elena@harbordental.example email:erossi@post.example salesforce_contact_id:C05",
         "phone:+16175550180",
     } <= set(demo.groups())

@@ -1,5 +1,5 @@
 -- Functions that the models call while they are built. Views use none, so any client can read them.
--- nexus_assets/identity/normalizing.py adds id_prefix, and the functions that are written in Python.
+-- nexus_assets/identity/macros.py adds id_prefix, and the functions that are written in Python.
 
 -- A number that no other row of the query has.
 create temp macro row_key() as row_number() over ();
@@ -41,14 +41,22 @@ case
     when normalizer = 'salesforce_id' then parse_salesforce_id(text)
 end;
 
--- The classes of identifier that the guards tell apart. `id` is any normal identifier but an email.
-create temp macro identifier_class(strength, is_email, is_role_mailbox) as
+-- What all variants of a normalised value have in common, or null if it is that itself. Few need a closer look.
+create temp macro standard_form(normalizer, text) as
 case
-    when is_role_mailbox then 'role_mailbox'
-    when strength != 'normal' then strength
-    when is_email then 'email'
-    else 'id'
+    when
+        strlen(text) != length(text)
+        or (normalizer = 'email' and (ends_with(text, '@gmail.com') or ends_with(text, '@googlemail.com')))
+        or (normalizer = 'phone' and starts_with(text, '+521'))
+        or (normalizer = 'exact' and strlen(text) in (36, 38) and (text != lower(text) or starts_with(text, '{')))
+        then standard_value(normalizer, text)
 end;
+
+-- The classes of identifier that the guards tell apart. `id` is any normal identifier but an email.
+create temp macro identifier_class(strength, is_email) as
+case when strength != 'normal' then strength when is_email then 'email' else 'id' end;
+
+create temp macro is_name_trait(name) as name in ('name', 'full_name', 'first_name', 'last_name');
 
 create temp macro default_normalizer(identifier_type) as
 case

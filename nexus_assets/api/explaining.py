@@ -43,7 +43,7 @@ class Step:
     event_id: str | None = None
     occurred_at: datetime | None = None
     note: str | None = None
-    """For a manual merge, its note."""
+    """For a manual merge, its note; for two variants, that they are."""
 
     @property
     def evidence(self) -> str:
@@ -192,7 +192,8 @@ def _steps(db: DuckDBPyConnection, start: Match, chain: Sequence[Edge], window: 
         if edge.is_override:
             steps.append(replace(step, source="overrides.csv", note=_overrides(db, "merge", [here], [key])[0][2]))
         else:
-            steps.append(replace(step, **evidence[edge[:2]]))
+            # No record is behind the link between two variants.
+            steps.append(replace(step, **evidence.get(edge[:2], {"note": "two forms of one address, number or id"})))
     return edges.holding(steps)
 
 

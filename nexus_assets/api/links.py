@@ -95,7 +95,9 @@ def edges_around(db: DuckDBPyConnection, keys: Collection[int], is_resolved: boo
         with chosen as materialized {among(keys)},
         touching as (
             select anchor_key, identifier_key, min(first_seen_at) as first_seen_at
-            from (from work.record_links union all from work.replacement_links)
+            from (
+                from work.record_links union all from work.replacement_links union all by name from work.variant_links
+            )
             where {touches}
             group by all
         ),

@@ -18,7 +18,7 @@ from nexus_assets.compiler.sql_files import packaged_models
 from nexus_assets.config.project import Project
 from nexus_assets.engines.access import open_results
 from nexus_assets.identity.guards import apply_guards
-from nexus_assets.identity.normalizing import install_macros
+from nexus_assets.identity.macros import install_macros
 from nexus_assets.identity.overrides import COLUMNS, Override
 from nexus_assets.quoting import literals
 

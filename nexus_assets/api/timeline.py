@@ -44,16 +44,21 @@ class Event:
 def read_events(db: DuckDBPyConnection, keys: Collection[int], at: datetime | None, window: Window) -> Page[Event]:
     """The events of the entity that has these identifiers, latest first and without participants."""
     is_past = f"coalesce(occurred_at <= {literal(at)}, true)" if at else "true"
+    held_before = db.execute(
+        f"select distinct identifier_key from work.event_holders where anchor_key in {among(keys)}"
+    )
+    used = among({*keys, *(key for (key,) in held_before.fetchall())})
     # The entity's rows of `entity_participants`, which itself cannot be filtered without reading every event id.
     rows = db.execute(f"""
-        with ceded as (
-            select identifier_key, record_key from work.record_anchors
-            where identifier_key in {among(keys)} and anchor_key not in {among(keys)}
+        with anchored as (
+            select mentions.* exclude (identifier_key), coalesce(anchor_key, identifier_key) as identifier_key
+            from (from work.dated_identifiers where identifier_key in {used} and {is_past}) as mentions
+            left join (from work.record_anchors where identifier_key in {used}) using (identifier_key, record_key)
         )
         select event_id, max(occurred_at) as seen_at, {_ROLES}, min(source), count(*) over ()
-        from (from work.dated_identifiers where identifier_key in {among(keys)} and {is_past}) as mentions
-        anti join ceded using (identifier_key, record_key)
-        where event_id is not null
+        from anchored
+        left join work.event_holders using (identifier_key, event_id)
+        where event_id is not null and coalesce(anchor_key, identifier_key) in {among(keys)}
         group by event_id
         order by seen_at desc nulls last, event_id
         {window.sql}

@@ -8,6 +8,9 @@ from nexus_assets.api.links import Crowd, Edge, Node
 _REFUSALS = {
     "key_conflict": "each side already has its own {type}, and an entity has only one",
     "weak_link": "each side already has its own {type}, and a weak identifier cannot join those",
+    "name_conflict": "the two sides have different people's names",
+    "lost_value": "a later row of the record no longer has this value, and the other side has its own {type}",
+    "subdomain": "each side already has its own {type}, so the subdomain is another company's",
     "limit": "together the sides would pass the limit on {type} values",
     "override": "overrides.csv keeps the two sides apart",
     "unresolved": "resolution is switched off for this entity type",
@@ -24,13 +27,16 @@ CONFLICT_ADVICE = {
     ),
     "key_conflict": "Usually two users on one device or address. If they are one, run `nexus merge A B`.",
     "weak_link": "Usually a household or colleagues. If they are one, run `nexus merge A B`.",
+    "name_conflict": "Usually a couple or colleagues with one address. If they are one, run `nexus merge A B`.",
+    "lost_value": "Usually a value that was corrected or passed on. If they are one, run `nexus merge A B`.",
+    "subdomain": "Usually a branch or a department with its own account. If they are one, run `nexus merge A B`.",
     "limit": "Look for a junk value that links strangers and block it, or raise identifiers.<type>.limit.",
     "override": "As overrides.csv asks. Delete the line to join them again.",
 }
 
 _REJECTION_ADVICE = {
     "placeholder": "These link nobody. If one is a real value, list it under identifiers.<type>.allow.",
-    "public domain": "A free-mail or social domain is no company. To keep one, list it under identifiers.domain.allow.",
+    "public domain": "Free mail or a shared site is no company. To keep one, list it under identifiers.domain.allow.",
     "blocked value": "As identifiers.<type>.block asks.",
     "unconfigured entity type": "Add the type to entity_types, or leave it out with the source's entity_types.",
     "missing type": "Give each row an entity type and an identifier type.",

@@ -40,6 +40,7 @@ def config_models(settings: Settings, suppressions: Suppressions | None) -> list
     rules = identifier_rules(settings).items()
     hashes = [(kind, each) for kind, listed in suppressions.hashes.items() for each in listed] if suppressions else []
     traits = dict.fromkeys([*_STANDARD_TRAITS, *settings.traits], "varchar") | settings.trait_types
+    traits |= dict.fromkeys(sorted(settings.listed_traits), "varchar")
     return [
         *([constant_model("work.suppressions", "kind, hash", hashes)] if suppressions else []),
         constant_model(
@@ -107,14 +108,13 @@ def config_constants(settings: Settings, suppressions: Suppressions | None) -> d
         "placeholders": text_list(vocabulary.PLACEHOLDERS),
         "filler_emails": text_list(vocabulary.FILLER_EMAILS),
         "filler_phone": literal(rf"^(\+[0-9]{{0,3}})?({repeated_digit}|{_any_of(vocabulary.FILLER_PHONES)})$"),
-        "public_domains": text_list(vocabulary.FREE_MAIL_DOMAINS | vocabulary.SOCIAL_DOMAINS),
         "role_mailbox": literal(rf"^({_any_of(vocabulary.ROLE_MAILBOXES)})(\+[^@]*)?@"),
         "internal_address": literal(f"(^|[@.])({_any_of(domains)})$" if domains else "^$"),
         "least_max_shared": literal(min([3, *limits])),
-        "earliest_traits": text_list(name for name, rule in settings.traits.items() if rule.rule == "earliest"),
-        "most_frequent_traits": text_list(
-            name for name, rule in settings.traits.items() if rule.rule == "most_frequent"
-        ),
+        **{
+            f"{choice}_traits": text_list(name for name, rule in settings.traits.items() if rule.rule == choice)
+            for choice in ("earliest", "most_frequent", "min", "max", "list")
+        },
         "has_snapshots": literal(any(each.snapshot for source in settings.sources for each in source.mappings)),
         **{f"exclusive_{end}_types": text_list(names) for end, names in exclusive.items()},
         **{f"has_exclusive_{end}": literal(bool(names)) for end, names in exclusive.items()},

@@ -60,8 +60,8 @@ class EntityType(Section):
 class TraitRule(Section):
     """Which value of a trait wins, and the type of its column."""
 
-    rule: Literal["latest", "earliest", "most_frequent", "source_priority"] = "latest"
-    """How the winning value is chosen."""
+    rule: Literal["latest", "earliest", "most_frequent", "source_priority", "min", "max", "list"] = "latest"
+    """How the winning value is chosen. `min`, `max` and `list` go by the current value of each record."""
     sources: Texts = ()
     """For `source_priority`: the sources, most trusted first."""
     type: TraitType | None = None
@@ -177,6 +177,8 @@ class Settings(Section):
     def _names_agree(self) -> Self:
         if clash := sorted(self.entity_types.keys() & {"entity", *ID_PREFIXES.values()}):
             raise ValueError(f"entity_types: {clash[0]!r} is reserved; choose another name")
+        if typed := sorted(self.listed_traits & STANDARD_TRAIT_TYPES.keys()):
+            raise ValueError(f"traits: {typed[0]} is a {STANDARD_TRAIT_TYPES[typed[0]]}, so it cannot be a list")
         names = [source.name for source in self.sources]
         for source in self.sources:
             if names.count(source.name) > 1:
@@ -208,6 +210,11 @@ class Settings(Section):
         """Whether a type's links are followed. Results may still hold a type that the config no longer names."""
         own = self.entity_types.get(entity_type)
         return self.entity_resolution_enabled and (own is None or own.resolve)
+
+    @property
+    def listed_traits(self) -> set[str]:
+        """The traits whose column holds a JSON array, whatever the type of its values."""
+        return {name for name, rule in self.traits.items() if rule.rule == "list"}
 
     @property
     def trait_types(self) -> dict[str, TraitType]:

@@ -137,6 +137,8 @@ class Mapping(_Rows):
     """The time of rows that have none: `2025-01-31`, or a pattern in the file's name such as `%Y-%m-%d`."""
     snapshot: bool = False
     """Each file is a full export: a trait or relationship that a later one lacks ends then."""
+    deleted: Flag | None = None
+    """Marks the record of the row's first entity as deleted, with any value but an empty one or false."""
     event: EventMapping | None = None
     """The event that each row records."""
     touchpoint: TouchpointMapping | None = None
@@ -152,6 +154,8 @@ class Mapping(_Rows):
             raise ValueError("a mapping needs exactly one of files and database")
         if not (self.event or self.entities):
             raise ValueError("a mapping needs entities or an event")
+        if self.deleted and not self.entities:
+            raise ValueError("deleted needs entities")
         if self.touchpoint and not self.event:
             raise ValueError("a touchpoint needs an event")
         for label in (end for each in self.relationships for end in (each.a, each.b)):

@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from nexus_assets.identity.name_lists import parse_name_list
+from nexus_assets.identity.names import Name, compare_name_sets
+
 DECISIONS = pa.schema(
     [
         ("anchor_key", pa.int64()),
@@ -21,6 +24,19 @@ DECISIONS = pa.schema(
     ]
 )
 
+# A name on a record with an id of its own outranks one that only came with an email, a phone or a device.
+_NAME_RANKS = {"key": 0, "id": 0, "email": 1, "weak": 2}
+_NO_NAMES = 3
+
+_Refusal = tuple[str, str | None]
+"""A rule, and the identifier type that it fired on."""
+
+
+class _Guard(NamedTuple):
+    rule: str
+    both_hold: str
+    names: str
+
 
 class _End(NamedTuple):
     """The identifier at one end of a link."""
@@ -29,6 +45,7 @@ class _End(NamedTuple):
     type: str
     identifier_class: str
     max_held: int | None
+    names: str | None
 
 
 @dataclass(slots=True, eq=False)
@@ -39,16 +56,20 @@ class _Side:
     counts: dict[str, int]
     """How many identifiers it has of each type."""
     examples: dict[str, _End]
-    """One identifier of each type, and not a role mailbox if there is a choice."""
+    """One identifier of each type, and not a weak one if there is a choice."""
     separated_from: list[int]
     """The identifiers that overrides keep apart from it."""
+    names: set[Name]
+    """Its names of the best rank that it has."""
+    name_rank: int
 
 
 def apply_guards(links: pa.Table) -> pa.Table:
     """A decision on each link of one or more components. `rule` is null for a link that holds."""
-    ends = [f"{end}_{field}" for end in ("anchor", "identifier") for field in ("key", "type", "class", "max_held")]
+    fields = ("key", "type", "class", "max_held", "names")
+    ends = [f"{end}_{field}" for end in ("anchor", "identifier") for field in fields]
     ordered = links.sort_by([("component_key", "ascending"), ("position", "ascending")])
-    batches = ordered.select(["component_key", "action", "guards", *ends]).to_batches(65_536)
+    batches = ordered.select(["component_key", "action", "through", "guards", *ends]).to_batches(65_536)
     rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
     decisions = [decision for _, component in groupby(rows, itemgetter(0)) for decision in _decide(component)]
     return pa.table(list(zip(*decisions, strict=True)), schema=DECISIONS) if decisions else DECISIONS.empty_table()
@@ -57,55 +78,61 @@ def apply_guards(links: pa.Table) -> pa.Table:
 def _decide(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[int, int, str | None, str | None]]:
     sides: dict[int, _Side] = {}
     for row in rows:
-        action, guards, anchor, linked = row[1], row[2], _End(*row[3:7]), _End(*row[7:])
-        for end in (anchor, linked):
-            if end.key not in sides:
-                sides[end.key] = _Side([end.key], {end.type: 1}, {end.type: end}, [])
-        one, other = sides[anchor.key], sides[linked.key]
+        action, anchor, linked = row[1], _End._make(row[4:9]), _End._make(row[9:])
+        one = sides.get(anchor.key) or sides.setdefault(anchor.key, _alone(anchor))
+        other = sides.get(linked.key) or sides.setdefault(linked.key, _alone(linked))
         if action == "separate":
             one.separated_from.append(linked.key)
             other.separated_from.append(anchor.key)
             continue
-        refusal: tuple[str, str | None] | None = None
+        refusal: _Refusal | None = None
         if one is not other:
             small, large = (one, other) if len(one.members) < len(other.members) else (other, one)
             if action == "link" and any(sides[key] is large for key in small.separated_from):
                 refusal = ("override", None)
             elif action == "link":
-                refusal = _refusal(small, large, anchor, linked, guards)
+                refusal = _refusal(small, large, anchor, linked, _guards_through(row[2], row[3]))
             if refusal is None:
                 _merge(small, large, sides)
         yield anchor.key, linked.key, *(refusal or (None, None))
 
 
+def _alone(end: _End) -> _Side:
+    names = set(parse_name_list(end.names)) if end.names else set()
+    rank = _NAME_RANKS[end.identifier_class] if any(name.given for name in names) else _NO_NAMES
+    return _Side([end.key], {end.type: 1}, {end.type: end}, [], names, rank)
+
+
 @cache
-def _guards_through(guards: str, linked_class: str) -> dict[str, tuple[int, str]]:
-    """The position and rule of the guards on one class of link, by the class that both sides must hold."""
-    return {
-        both_hold: (int(position), rule)
-        for position, rule, through, both_hold in map(str.split, guards.split(","))
-        if through in ("any", linked_class)
-    }
+def _guards_through(link_class: str, guards: str) -> list[_Guard]:
+    """The guards on one class of link, in order."""
+    rows = sorted(map(str.split, guards.split(",")), key=lambda row: int(row[0]))
+    return [_Guard(rule, held, names) for _, rule, through, held, names in rows if through in ("any", link_class)]
 
 
-def _refusal(one: _Side, other: _Side, anchor: _End, linked: _End, guards: str) -> tuple[str, str | None] | None:
-    """The first rule that forbids joining two sides, and the identifier type it fires on."""
-    by_class = _guards_through(guards, linked.identifier_class)
+def _refusal(one: _Side, other: _Side, anchor: _End, linked: _End, guards: list[_Guard]) -> _Refusal | None:
+    """The first rule that forbids joining two sides."""
     both_hold = [one.examples[name] for name in sorted(one.examples.keys() & other.examples.keys())]
-    fired = [
-        (*by_class[held.identifier_class], held.type)
-        for held in both_hold
-        if held.identifier_class in by_class
-        and held.identifier_class == other.examples[held.type].identifier_class
-        # A record that names two values of one key, as an alias does, says outright that they are one entity.
-        and not (held.identifier_class == "key" and anchor.type == linked.type == held.type)
-    ]
-    if fired:
-        return min(fired)[1:]
+    conflicts: dict[str, str | None] = {"nothing": None}
+    for held in both_hold:
+        # A link between two values of one type, as an alias makes, says outright that one entity has both.
+        is_stated = anchor.type == linked.type == held.type and linked.identifier_class == held.identifier_class
+        if held.identifier_class == other.examples[held.type].identifier_class and not is_stated:
+            conflicts.setdefault(held.identifier_class, held.type)
+    for guard in guards:
+        if guard.both_hold in conflicts and _names_meet(guard.names, one, other):
+            return guard.rule, conflicts[guard.both_hold]
     for held in both_hold:
         if held.max_held is not None and one.counts[held.type] + other.counts[held.type] > held.max_held:
             return "limit", held.type
     return None
+
+
+def _names_meet(condition: str, one: _Side, other: _Side) -> bool:
+    if condition == "any":
+        return True
+    verdict = compare_name_sets(one.names, other.names) if one.names and other.names else "neither"
+    return verdict in condition.split("_or_")
 
 
 def _merge(small: _Side, large: _Side, sides: dict[int, _Side]) -> None:
@@ -115,5 +142,9 @@ def _merge(small: _Side, large: _Side, sides: dict[int, _Side]) -> None:
     large.separated_from += small.separated_from
     for name, end in small.examples.items():
         large.counts[name] = large.counts.get(name, 0) + small.counts[name]
-        if name not in large.examples or end.identifier_class != "role_mailbox":
+        if name not in large.examples or end.identifier_class != "weak":
             large.examples[name] = end
+    if small.name_rank < large.name_rank:
+        large.names, large.name_rank = small.names, small.name_rank
+    elif small.name_rank == large.name_rank:
+        large.names |= small.names

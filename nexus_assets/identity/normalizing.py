@@ -4,24 +4,19 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
-import duckdb
 import phonenumbers
-from duckdb.func import FunctionNullHandling, PythonUDFType
-from duckdb.sqltypes import VARCHAR
 
 from nexus_assets.config.settings import Normalizer
 from nexus_assets.errors import NexusError
+from nexus_assets.identity.domains import parse_domain
 from nexus_assets.identity.phones import normalize_phone
-from nexus_assets.packaged import packaged
-from nexus_assets.vocabulary import ID_PREFIXES
 
 _PADDING = re.compile(r"^[\s\u200b-\u200f\u202a-\u202e\u2060\ufeff]+|[\s\u200b-\u200f\u202a-\u202e\u2060\ufeff]+$")
 _WHOLE_NUMBER = re.compile(r"\+?[0-9]+\.0")
 _NAMED_ADDRESS = re.compile(r'(?:"[^"]*"|[^@<>]*|[^\s<>]+) *<([^<>]*)>[,;]?')
 _ADDRESS = re.compile(r"(?:mailto: *)?([^\s@<>,;]+@[^\s@<>,;?]*[^\s@<>,;?.])(?:\?.*|[.,;])?", re.IGNORECASE)
-_HOST = re.compile(r"(?:[a-z][a-z0-9+.-]*://|//)?+(?:[^/@]*@)?+(?:www\.)?([^\s/:?#,;@]+?)\.?(?:[/:?#]|$)")
 _SALESFORCE_ID = re.compile(r"[A-Za-z0-9]{15}([A-Za-z0-5]{3})?")
 _CASE_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"
 
@@ -39,12 +34,6 @@ def parse_email(text: str) -> str | None:
     named = _NAMED_ADDRESS.fullmatch(text)
     found = _ADDRESS.fullmatch((named[1] if named else text).strip("\"' "))
     return unicodedata.normalize("NFC", found[1]).lower() if found else None
-
-
-def parse_domain(text: str) -> str | None:
-    """The host in a URL or an address, in lower case and without `www.`."""
-    found = _HOST.match(text.strip("\"' ").lower())
-    return found[1] if found else None
 
 
 def parse_text(text: str) -> str | None:
@@ -65,7 +54,7 @@ def parse_salesforce_id(text: str) -> str | None:
 def normalize_value(text: str, normalizer: str, phone_region: str | None) -> str | None:
     """A value as a source's would be stored, or None if it is not of its type."""
     cleaned = clean_value(text)
-    return _parsers(phone_region)[normalizer](cleaned) if cleaned else None
+    return parsers(phone_region)[normalizer](cleaned) if cleaned else None
 
 
 def normalize_values(values: Sequence[tuple[str, str | None, str]], phone_region: str | None) -> list[str | None]:
@@ -76,24 +65,8 @@ def normalize_values(values: Sequence[tuple[str, str | None, str]], phone_region
     ]
 
 
-def install_macros(db: duckdb.DuckDBPyConnection, phone_region: str | None) -> None:
-    """Define every function that the models call."""
-    parsers = {f"parse_{name}": parser for name, parser in _parsers(phone_region).items()}
-    for name, function in {"clean_value": clean_value, **parsers}.items():
-        db.create_function(
-            name,
-            _over_arrays(function),
-            [VARCHAR],
-            VARCHAR,
-            type=PythonUDFType.ARROW,
-            null_handling=FunctionNullHandling.SPECIAL,
-        )
-    prefixes = " ".join(f"when '{name}' then '{prefix}'" for name, prefix in ID_PREFIXES.items())
-    db.execute(f"create temp macro id_prefix(kind) as case kind {prefixes} else kind end")
-    db.execute(packaged("sql").joinpath("macros.sql").read_text(encoding="utf-8"))
-
-
-def _parsers(phone_region: str | None) -> dict[str, Callable[[str], str | None]]:
+def parsers(phone_region: str | None) -> dict[str, Callable[[str], str | None]]:
+    """The function behind each value of `normalize`."""
     if phone_region and phone_region not in phonenumbers.SUPPORTED_REGIONS:
         raise NexusError(f"{phone_region!r} is not a country code such as US or GB", place="nexus.yaml: phone_region")
     return {
@@ -104,12 +77,3 @@ def _parsers(phone_region: str | None) -> dict[str, Callable[[str], str | None]]
         "text": parse_text,
         "salesforce_id": parse_salesforce_id,
     }
-
-
-def _over_arrays(function: Callable[[str], str | None]) -> Callable[[Any], Any]:
-    def apply(texts: Any) -> Any:
-        import pyarrow as pa
-
-        return pa.array([text and function(text) for text in texts.to_pylist()], pa.string())
-
-    return apply

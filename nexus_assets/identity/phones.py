@@ -7,7 +7,6 @@ import phonenumbers
 
 _PLAIN = re.compile(r"\(?\+?[0-9 ().\-/]{4,40}")
 _PUNCTUATION = str.maketrans("", "", " ().-/")
-_EXTENSION = re.compile(r"\s*(?:;?ext\.?=?|x|#)\s*(\d+)$", re.IGNORECASE)
 _FILLER = "5" * 40
 
 
@@ -29,25 +28,30 @@ def _prefix(head: str, length: int, region: str | None) -> str | None:
     tail = _FILLER[: length - len(head)]
     if region is None and not head.startswith("+"):
         return head if length > 4 else None
-    try:
-        number = phonenumbers.parse(head + tail, region)
-    except phonenumbers.NumberParseException:
-        return None
-    if not phonenumbers.is_valid_number(number):
+    number = _number(head + tail, region)
+    if number is None or not phonenumbers.is_valid_number(number):
         return None
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164).removesuffix(tail)
 
 
 def _parse(text: str, region: str | None) -> str | None:
-    extension = _EXTENSION.search(text)
-    main = text[: extension.start()] if extension else text
-    digits = phonenumbers.normalize_digits_only(main)
+    parsed = _number(text, region)
+    # An extension is written alike everywhere, so any region will do to find it.
+    extension = (parsed or _number(text, "US") or phonenumbers.PhoneNumber()).extension or ""
+    digits = phonenumbers.normalize_digits_only(text).removesuffix(extension)
     if len(digits) < 5:
         return None
+    if parsed:
+        digits = phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
+    elif text.startswith("+"):
+        digits = f"+{digits}"
+    elif region is not None:
+        return None
+    return f"{digits};ext={extension}" if extension else digits
+
+
+def _number(text: str, region: str | None) -> phonenumbers.PhoneNumber | None:
     try:
-        digits = phonenumbers.format_number(phonenumbers.parse(main, region), phonenumbers.PhoneNumberFormat.E164)
+        return phonenumbers.parse(text, region)
     except phonenumbers.NumberParseException:
-        if region is not None and not main.startswith("+"):
-            return None
-        digits = "+" + digits if main.startswith("+") else digits
-    return f"{digits};ext={extension[1]}" if extension else digits
+        return None

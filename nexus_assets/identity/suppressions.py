@@ -11,7 +11,7 @@ from nexus_assets.errors import NexusError
 from nexus_assets.identity.saving import save_whole
 from nexus_assets.sources.privacy import audience
 
-Kind = Literal["identifier", "keyed", "released", "row", "shared", "id", "text"]
+Kind = Literal["identifier", "keyed", "variant", "released", "row", "shared", "id", "text"]
 """`sql/erasure/finding/new_hashes.sql` says what each is a hash of."""
 
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]

@@ -6,7 +6,8 @@ if it has rows. A reader leaves `source` null unless the row names one, and `rea
 trait names their one spelling.
 
 A trait or a relationship end names its entity either by an identifier or by the `edge_id` of a record in
-the same input. With an `edge_id` it goes wherever that record's anchor goes.
+the same input. With an `edge_id` it goes wherever that record's anchor goes. A trait with a null value clears
+the values that its source gave before.
 """
 
 from collections.abc import Mapping
@@ -34,6 +35,10 @@ SHAPES: Mapping[str, Mapping[str, str]] = {
         **_text("entity_type", "identifier_type", "identifier_value", "edge_id", "role"),
         # True when the table has no edge_id column, so that event and role imply the record.
         "is_implied": "boolean",
+        # Set on a record's own id, if its source says whether it is deleted.
+        "is_deleted": "boolean",
+        # True when the source does not say that the value is of this type, as with the previousId of an alias.
+        "is_guess": "boolean",
     },
     "entity_traits": {
         **_ORIGIN,

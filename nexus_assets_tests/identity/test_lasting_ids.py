@@ -12,8 +12,8 @@ LATER = range(1, 5)
 
 # (the runs in which a record is in the files, its rows)
 STORIES = [
-    (RUNS, record("email:m@x.org", "anonymous_id:c9")),
-    (LATER, record("email:a@x.org", "anonymous_id:c9")),
+    (RUNS, record("email:m@x.org", "user_id:c9")),
+    (LATER, record("email:a@x.org", "user_id:c9")),
     (RUNS, record("anonymous_id:visitor", event="visit", at=T1)),
     (LATER, record("anonymous_id:visitor", "user_id:visitor", at=T2)),
     (RUNS, record("email:half@x.org", edge="halves")),

@@ -4,7 +4,8 @@ import duckdb
 import phonenumbers
 import pytest
 
-from nexus_assets.identity.normalizing import install_macros, normalize_value
+from nexus_assets.identity.macros import install_macros
+from nexus_assets.identity.normalizing import normalize_value
 from nexus_assets.identity.phones import normalize_phone
 
 FORMATS = phonenumbers.PhoneNumberFormat

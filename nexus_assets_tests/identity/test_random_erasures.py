@@ -22,9 +22,9 @@ def rows_of(random, record):
 def groups_left(world, kept):
     """As if the erased records had never been, except that what they shared stays shared."""
     rules = RULES[world[0].entity_type]
-    shared = resolve([(each.members, each.time) for each in world], rules).shared
+    shared = resolve(world, rules).shared
     used = {member for each in world if each.event_id not in kept for member in each.members}
-    left = [(each.members, each.time) for each in world if each.event_id in kept]
+    left = [each for each in world if each.event_id in kept]
     return resolve(left, rules, still_shared=shared & used).groups
 
 
@@ -43,6 +43,6 @@ def test_erasure_takes_all_of_an_entitys_events_and_nobody_elses(tmp_path, seed)
 
     kept = {event_id for event_id, owner in owners.items() if owner not in chosen}
     assert {each for (each,) in project.rows("select event_id from events")} == kept
-    assert {each for (each,) in project.rows("select trait_value from entity_traits")} == kept
+    assert {each for (each,) in project.rows("select trait_value from entity_traits where trait_name = 'seen'")} == kept
     assert set(entities(project).values()) == {group for world in worlds for group in groups_left(world, kept)}
     assert not chosen & {each for (each,) in project.rows("select entity_id from resolution_log")}

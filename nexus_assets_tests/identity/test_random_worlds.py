@@ -1,7 +1,7 @@
 """Properties that hold of any records, however they arrive."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
@@ -13,7 +13,7 @@ from nexus_assets_tests.projects import Folder
 
 WORLDS = range(300)
 FILES = "abc"
-RUNS = 6
+RUNS = 5
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,9 @@ def observe(project, records, overrides):
     for each in records:
         by_world[each.world].append(each)
     expected = [
-        (own, reference.resolve([(r.members, r.time) for r in own], RULES[own[0].entity_type], *overrides[world]))
-        for world, own in by_world.items()
+        (own, reference.resolve(own, RULES[own[0].entity_type], *overrides[world])) for world, own in by_world.items()
     ]
-    conflicts = "select other_identifier_type, other_identifier_value, identifier_type, identifier_value"
+    conflicts = "select other_identifier_type, other_identifier_value, identifier_type, identifier_value, rule"
     return State(
         expected,
         entities(project),
@@ -70,7 +69,7 @@ def put(project, random, records):
 
 @pytest.fixture(scope="module", params=SEEDS)
 def history(request, tmp_path_factory):
-    """Runs in which records come, go and return. The last is a full refresh of the one before."""
+    """Runs in which records come, go and return, then two in which only names change, then a full refresh."""
     random = Random(request.param)
     project = Folder(tmp_path_factory.mktemp("worlds")).configure(entity_types=ENTITY_TYPES)
     pools = [random_records(random, world, 16) for world in WORLDS]
@@ -84,6 +83,11 @@ def history(request, tmp_path_factory):
         records = [each for pool in pools for each in pool if each in present]
         put(project, random, records)
         states.append(observe(project.build(), records, overrides))
+    for _ in range(2):
+        names = [None, *reference.NAMES]
+        records = [replace(each, name=random.choice(names)) if random.random() < 0.15 else each for each in records]
+        put(project, random, records)
+        states.append(observe(project.build(), records, overrides))
     return [*states, observe(project.configure(threads=1).build(full_refresh=True), records, overrides)]
 
 
@@ -94,20 +98,20 @@ def test_grouping_equals_the_reference(history):
 
 def test_conflicts_equal_the_reference(history):
     for state in history:
-        shared = {(None, None, *each) for _, result in state.expected for each in result.shared}
-        refused = {(*anchor, *other) for _, result in state.expected for anchor, other in result.refused}
+        shared = {(None, None, *each, "shared_identifier") for _, result in state.expected for each in result.shared}
+        refused = {(*a, *b, rule) for _, result in state.expected for (a, b), rule in result.refused.items()}
         assert state.conflicts == shared | refused
-    assert shared
-    assert refused
+    rules = {"shared_identifier", "key_conflict", "weak_link", "name_conflict", "lost_value", "limit", "override"}
+    assert {conflict[-1] for state in history for conflict in state.conflicts} == rules
 
 
-def test_an_event_belongs_to_its_anchors_entity(history):
+def test_an_event_belongs_to_its_anchor_or_to_who_held_its_device(history):
     for state in history:
         owners = {each: entity_id for entity_id, members in state.entities.items() for each in members}
         assert state.participants == {
             (record.event_id, owners[anchor])
             for records, result in state.expected
-            for record, anchor in zip(records, result.anchors, strict=True)
+            for record, anchor in zip(records, result.owners, strict=True)
         }
 
 

@@ -40,7 +40,8 @@ def test_guards(project):
         from identity_conflicts""")
     assert project.groups() == sorted(" ".join(sorted(names.split())) for _, names in entities)
     assert (
-        project.value("select entity_id from entity_participants where event_id = '4'") == project.ids()["user_id:u2"]
+        project.value("select entity_id from entity_participants where event_id in ('3', '4') group by all")
+        == project.ids()["user_id:u2"]
     )
 
 

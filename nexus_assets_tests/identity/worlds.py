@@ -5,18 +5,23 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
 
-from nexus_assets_tests.identity.reference import Rules
-from nexus_assets_tests.projects import record
+from nexus_assets_tests.identity.reference import NAMES, Rules
+from nexus_assets_tests.projects import record, trait
 
 SEEDS = range(int(os.environ.get("NEXUS_TEST_SEEDS", "1")))
 """Set the variable for a longer search."""
 
 RULES = {
-    "person": Rules(),
-    "member": Rules(keys=("badge",), max_shared={"email": 2, "crm_id": 2, "phone": 1}, limits={"email": 2, "phone": 2}),
+    "person": Rules(max_shared={"email": 3}),
+    "member": Rules(
+        has_names=False,
+        keys=("badge",),
+        max_shared={"email": 2, "crm_id": 2, "phone": 1},
+        limits={"email": 2, "phone": 2},
+    ),
 }
 ENTITY_TYPES = {
-    "person": {},
+    "person": {"identifiers": {"email": {"max_shared": 3}}},
     "member": {
         "identifiers": {
             "badge": {"strength": "key"},
@@ -26,7 +31,19 @@ ENTITY_TYPES = {
         }
     },
 }
-_KINDS = ("user_id", "badge", "email", "email", "mailbox", "crm_id", "phone", "anonymous_id", "anonymous_id")
+_KINDS = (
+    "user_id",
+    "badge",
+    "email",
+    "email",
+    "gmail",
+    "mailbox",
+    "crm_id",
+    "crm_id",
+    "phone",
+    "anonymous_id",
+    "anonymous_id",
+)
 _numbers = count(1)
 
 
@@ -36,6 +53,8 @@ class Record:
     members: frozenset
     time: str
     event_id: str
+    name: str | None
+    named: tuple
 
     @property
     def entity_type(self):
@@ -43,27 +62,26 @@ class Record:
 
     def rows(self):
         names = [f"{self.entity_type}/{kind}:{value}" for kind, value in sorted(self.members)]
-        return record(*names, at=self.time, event=self.event_id, edge=self.event_id)
+        subject = f"{self.entity_type}/{':'.join(self.named)}"
+        name = trait(subject, "name", self.name, at=self.time, event=self.event_id) if self.name else []
+        return record(*names, at=self.time, event=self.event_id, edge=self.event_id) + name
 
 
 def entity_type_of(world):
-    return "member" if world % 2 else "person"
+    return "member" if world % 3 == 1 else "person"
 
 
 def random_records(random, world, most):
     kinds, variety = random.sample(_KINDS, random.randint(2, 7)), random.randint(2, 6)
-    return [
-        Record(
-            world,
-            frozenset(
-                _identifier(world, random.choice(kinds), random.randrange(variety))
-                for _ in range(random.choice((1, 2, 2, 2, 3)))
-            ),
-            f"2024-01-0{random.randint(1, 5)}",
-            f"event{next(_numbers)}",
-        )
-        for _ in range(random.randint(1, most))
-    ]
+    names = random.sample([None, None, *NAMES], random.randint(1, 4))
+
+    def one():
+        size = random.choice((1, 2, 2, 2, 3))
+        members = [_identifier(world, random.choice(kinds), random.randrange(variety)) for _ in range(size)]
+        time = f"2024-01-0{random.randint(1, 5)}"
+        return Record(world, frozenset(members), time, f"event{next(_numbers)}", random.choice(names), members[0])
+
+    return [one() for _ in range(random.randint(1, most))]
 
 
 def entities(project):
@@ -80,6 +98,8 @@ def _identifier(world, kind, number):
     match kind:
         case "email":
             return kind, f"p{number}@w{world}.example"
+        case "gmail":
+            return "email", f"w{world}p{number // 3}{('', '+a', '+b')[number % 3]}@gmail.com"
         case "mailbox":
             return "email", f"{('info', 'sales')[number % 2]}@w{world}.example"
         case "phone":

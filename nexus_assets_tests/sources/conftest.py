@@ -3,7 +3,7 @@ import pytest
 import yaml
 
 from nexus_assets.config.project import load_project
-from nexus_assets.identity.normalizing import install_macros
+from nexus_assets.identity.macros import install_macros
 from nexus_assets.sources.feeds import list_inputs
 from nexus_assets.sources.reading import read_feed
 from nexus_assets.sources.shapes import SHAPES

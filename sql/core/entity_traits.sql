@@ -11,7 +11,7 @@ columns:
   identifier_type: varchar, The type of the identifier that names the entity.
   identifier_value: varchar, That identifier, normalised.
   trait_name: varchar, In lower case, with `_` for spaces.
-  trait_value: varchar, The value as text.
+  trait_value: varchar, The value as text, or null if the source cleared it.
   source: varchar, The system that gave the row.
   occurred_at: timestamp, The row's time, or else its event's.
 */

@@ -9,7 +9,7 @@ columns:
   entity_id: varchar, The lasting id.
   entity_type: label, The kind of entity.
   name: varchar, A trait.
-  is_active: boolean, A trait; true by default.
+  is_active: boolean, A trait; by default true unless all its records are deleted or gone from a snapshot.
   email: varchar, A trait; by default the email seen most recently.
   phone: varchar, A trait; by default the phone seen most recently.
   domain: varchar, A trait; by default the domain seen most recently.
@@ -86,7 +86,7 @@ select
     chosen.entity_id,
     chosen.entity_type,
     traits.name,
-    coalesce(traits.is_active, true) as is_active,
+    coalesce(traits.is_active, inactive.entity_key is null) as is_active,
     coalesce(traits.email, contacts.email) as email,
     coalesce(traits.phone, contacts.phone) as phone,
     coalesce(traits.domain, contacts.domain) as domain,
@@ -124,4 +124,5 @@ select
 from chosen
 inner join origins using (entity_key)
 left join contacts using (entity_key)
+left join work.inactive_entities as inactive on chosen.entity_key = inactive.entity_key
 left join ephemeral.trait_columns as traits on chosen.entity_key = traits."entity key"

@@ -6,7 +6,8 @@ key: [entity_type, identifier_type, identifier_value, other_identifier_type, oth
 warn_by: rule
 columns:
   entity_type: varchar, The kind of entity.
-  rule: varchar, One of `shared_identifier`, `key_conflict`, `weak_link`, `limit` and `override`.
+  rule: varchar, One of `shared_identifier`, `key_conflict`, `weak_link`, `name_conflict`, `lost_value`, `subdomain`,
+    `limit` and `override`.
   identifier_type: varchar, The type of the shared identifier, or of the link's weaker end.
   identifier_value: varchar, Its value.
   entity_id: varchar, The entity that holds it.

@@ -90,9 +90,15 @@ select
     periods.relationship_direction,
     periods.source,
     nullif(periods.moment, timestamp '0001-01-01') as valid_from,
-    periods.valid_to,
-    periods.valid_to is null as is_current
+    least(periods.valid_to, declared.deleted_at) as valid_to,
+    periods.valid_to is null and declared.deleted_at is null as is_current
 from periods
 inner join work.live_entities as end_a on periods.entity_a_id = end_a.entity_id
 inner join work.live_entities as end_b on periods.entity_b_id = end_b.entity_id
-where periods.is_first
+left join work.declared_relationships as declared
+    on
+        end_a.entity_key = declared.a_key
+        and end_b.entity_key = declared.b_key
+        and periods.relationship_type = declared.relationship_type
+        and declared.deleted_at is not null
+where periods.is_first and (declared.deleted_at is null or periods.moment < declared.deleted_at)

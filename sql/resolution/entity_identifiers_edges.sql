@@ -1,6 +1,8 @@
 /*
 creates: view entity_identifiers_edges
-about: The links that records make, with shared identifiers taken out. Those then refused are in `identity_conflicts`.
+about: >
+  The links that records and variant spellings make, without shared identifiers. Those then refused are in
+  `identity_conflicts`.
 grain: anchor and linked identifier
 key: [entity_type, identifier_type_a, identifier_value_a, identifier_type_b, identifier_value_b]
 checked_on: work.record_links where in_scope(identifier_key, scope.affected)

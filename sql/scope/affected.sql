@@ -1,8 +1,8 @@
 /*
 creates: table scope.affected
 about: >
-  Every identifier whose entity a change could alter: the changed identifiers, the others in their records, and all
-  that were in a connected component with any of those.
+  Every identifier whose entity a change could alter: the changed identifiers, their variants, the others in their
+  records, and all that were in a connected component with any of those.
 grain: identifier
 columns:
   identifier_key: bigint
@@ -15,6 +15,10 @@ reached as (
     select identifier_key from scope.identifiers
     union
     select identifier_key from scratch.record_members semi join touched_sets using (set_key)
+    union
+    select unnest([anchor_key, identifier_key])
+    from work.variant_links
+    where in_scope(anchor_key, scope.identifiers) or in_scope(identifier_key, scope.identifiers)
 ),
 
 reached_clusters as (

@@ -19,6 +19,8 @@ with superseded_inputs as (
 changed_rows as (
     select identifier_key, record_key from changes.identifier_rows
     union all
+    select identifier_key, record_key from work.identifier_rows semi join changes.wrong_guesses using (identifier_key)
+    union all
     select identifier_key, record_key
     from work.identifier_rows
     semi join changes.event_times using (event_id)
@@ -43,7 +45,24 @@ changed_declarations as (
     where occurred_at is null
 ),
 
+-- A name can decide whether an identifier that its anchor links to is shared.
+linked_to_renamed as (
+    select identifier_key
+    from previous.record_links
+    where anchor_key in (select trait_rows.identifier_key from changes.trait_rows where is_name_trait(trait_name))
+),
+
+may_be_shared as (
+    select identifier_key
+    from previous.record_links
+    semi join linked_to_renamed using (identifier_key)
+    group by identifier_key
+    having count(*) > $least_max_shared
+),
+
 changed as (
+    select identifier_key from may_be_shared
+    union all
     select identifier_key from changed_rows
     union all
     select identifier_key from work.identifier_rows semi join changed_rows using (record_key)
@@ -59,5 +78,9 @@ changed as (
     select identifier_key from previous.pending_identifiers
 )
 
-select distinct identifier_key
-from changed
+select identifier_key from changed
+union
+-- Its variants may have to link to another.
+select variant_links.identifier_key
+from previous.variant_links
+semi join changed on variant_links.anchor_key = changed.identifier_key

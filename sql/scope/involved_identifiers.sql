@@ -15,12 +15,16 @@ with changed_events as (
 ),
 
 touched_identifiers as (
-    select identifier_key, record_key from changes.identifier_rows
+    select identifier_key, record_key, event_id from changes.identifier_rows
     union all
-    select identifier_key, record_key from work.identifier_rows semi join changed_events using (event_id)
+    select identifier_key, record_key, event_id from work.identifier_rows semi join changed_events using (event_id)
     where $is_scoring
 )
 
-select distinct coalesce(record_anchors.anchor_key, identifier_key) as identifier_key
+select coalesce(record_anchors.anchor_key, identifier_key) as identifier_key
 from touched_identifiers
 left join work.record_anchors using (identifier_key, record_key)
+
+union
+
+select anchor_key from work.event_holders semi join touched_identifiers using (identifier_key, event_id)

@@ -22,6 +22,8 @@ moves as (
 
 reanchored as (
     select unnest([identifier_key, anchor_key]) as identifier_key from changes.record_anchors
+    union all
+    select unnest([identifier_key, anchor_key]) from changes.event_holders
 ),
 
 regrouped as (

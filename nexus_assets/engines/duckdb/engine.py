@@ -18,7 +18,7 @@ from nexus_assets.engines.duckdb.rewriting import rewrite
 from nexus_assets.engines.formats import LASTING_TABLES
 from nexus_assets.engines.protocol import FOR_ONE_RUN
 from nexus_assets.engines.publishing import Draft, write_ahead_log
-from nexus_assets.identity.normalizing import install_macros
+from nexus_assets.identity.macros import install_macros
 from nexus_assets.quoting import literal
 from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.incoming import select_incoming

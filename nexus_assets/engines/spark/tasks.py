@@ -13,7 +13,7 @@ import pyarrow as pa
 from nexus_assets.config.project import Project
 from nexus_assets.engines.protocol import statement_error
 from nexus_assets.errors import NexusError
-from nexus_assets.identity.normalizing import install_macros
+from nexus_assets.identity.macros import install_macros
 from nexus_assets.quoting import literal
 from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.reading import read_feed

@@ -19,7 +19,7 @@ from nexus_assets.sources.connectors.streams import (
 )
 from nexus_assets.sources.formats.batches import File, key_sql, paths_sql
 from nexus_assets.sources.formats.files import cause_of
-from nexus_assets.sources.mapping.values import text_sql, time_sql
+from nexus_assets.sources.mapping.values import iso_time_sql, text_sql, time_sql
 from nexus_assets.sources.scratch import new_table
 
 CALL_TYPES = ("identify", "track", "page", "screen", "group", "alias")
@@ -34,6 +34,8 @@ _FIELDS = {
     "group_id": ("groupId", "group_id", "context.groupId"),
     "previous_id": ("previousId", "previous_id"),
     "written_at": ("timestamp", "originalTimestamp", "receivedAt", "sentAt"),
+    "sent_at": ("sentAt",),
+    "received_at": ("receivedAt",),
     "event": ("event",),
     "page": ("name", "properties.name", "properties.path", "context.page.path"),
     "properties": ("properties",),
@@ -110,7 +112,7 @@ def _merged(shared: dict[str, object], call: object) -> object:
 
 
 def _parsed(lines: str, source: Source) -> str:
-    paths = [path for choices in _FIELDS.values() for path in choices]
+    paths = list(dict.fromkeys(path for choices in _FIELDS.values() for path in choices))
     fields = ", ".join(
         "coalesce(" + ", ".join(text_sql(f"found[{paths.index(path) + 1}]") for path in choices) + f") as {name}"
         for name, choices in _FIELDS.items()
@@ -145,7 +147,7 @@ def _parsed(lines: str, source: Source) -> str:
         select
             input_key,
             {literal(source.name + ":")} || coalesce(message_id, md5(json_extract(json, '$'))) as event_id,
-            occurred_at,
+            {_on_the_servers_clock(source)} as occurred_at,
             event_type,
             case
                 when event_type = 'track' then event
@@ -159,16 +161,20 @@ def _parsed(lines: str, source: Source) -> str:
             anonymous_id,
             case when event_type = 'alias' then previous_id end as previous_id,
             null::varchar as previous_user_id,
+            null::boolean as is_user_guessed,
             null::varchar as previous_anonymous_id,
+            null::varchar as previous_email,
             case
                 when own_traits is null or known_traits is null then coalesce(own_traits, known_traits)
                 else json_merge_patch(known_traits, own_traits)
             end as person_traits,
-            nullif(person_traits ->> 'email', '') as email,
-            nullif(person_traits ->> 'phone', '') as phone,
+            -- Merging drops the nulls, which have traits to clear.
+            case when known_traits is not null then own_traits end as overriding_traits,
+            {_trait("person_traits", "email")} as email,
+            {_trait("person_traits", "phone")} as phone,
             group_id,
             group_traits,
-            coalesce(nullif(group_traits ->> 'domain', ''), nullif(group_traits ->> 'website', '')) as domain,
+            {_trait("group_traits", "domain", "website")} as domain,
             {", ".join(map(_campaign_field, _UTM_FIELDS))},
             nullif(regexp_extract(url, {click}, 1), '') as click_id,
             reason,
@@ -179,6 +185,19 @@ def _parsed(lines: str, source: Source) -> str:
             end as value
         from typed
     """
+
+
+def _on_the_servers_clock(source: Source) -> str:
+    """A call cannot happen after it was received. If it seems to, the device's clock is wrong, and `sentAt` with it."""
+    sent, received = (iso_time_sql(name, source.timezone, ()) for name in ("sent_at", "received_at"))
+    delay = f"to_microseconds(greatest(epoch_us({sent}) - epoch_us(occurred_at), 0))"
+    return f"if(occurred_at > {received} + interval 1 hour, {received} - {delay}, occurred_at)"
+
+
+def _trait(traits: str, *names: str) -> str:
+    """The first of these traits that has a value. Senders also write them as `Email` or `EMAIL`."""
+    paths = literals(f"$.{spelling}" for name in names for spelling in (name, name.title(), name.upper()))
+    return f"list_filter({traits} ->> [{paths}], lambda found: found != '')[1]"
 
 
 def _campaign_field(name: str) -> str:

@@ -74,7 +74,11 @@ def stage_cells(db: DuckDBPyConnection, project: Project, feed: Feed, mapping: M
 
 def _other_cells(mapping: Mapping) -> Iterator[Cell]:
     """Every cell but the identifiers, and the parts of composite identifiers."""
-    cells = [mapping.occurred_at, *(part for _, cell in mapping.identifier_cells() for part in cell.all)]
+    cells = [
+        mapping.occurred_at,
+        mapping.deleted,
+        *(part for _, cell in mapping.identifier_cells() for part in cell.all),
+    ]
     cells += [cell for entity in mapping.entities.values() for cell in entity.traits.values()]
     if event := mapping.event:
         cells += [

@@ -14,8 +14,10 @@ from nexus_assets.sources.mapping.cells import label, stage_cells
 from nexus_assets.sources.mapping.conversion import Converter, Texts
 from nexus_assets.sources.mapping.records import Record, Workings, add_entity
 from nexus_assets.sources.mapping.rows import Origin, Rows
-from nexus_assets.sources.mapping.values import id_part_sql
+from nexus_assets.sources.mapping.values import boolean_sql, id_part_sql
 
+# How databases and data frames export a missing value.
+_EMPTY = r"null|none|nil|nan|nat|n/a|\\n|[0 :.-]+"
 _ROUNDED = r"\d([.,]\d+)?[Ee]\+\d+"
 
 
@@ -33,14 +35,32 @@ def read_mapping(converter: Converter, project: Project, feed: Feed, mapping: Ma
     work = replace(work, origin=replace(origin, shared=shared))
     if mapping.event and feed.source.events:
         _add_event(work, mapping, mapping.event)
-    records = {role: add_entity(work, role, entity) for role, entity in mapping.entities.items()}
+    is_deleted, subject = _is_deleted(work, mapping), next(iter(mapping.entities), None)
+    # A deleted row says nothing of its other entities, beyond that they exist.
+    is_live = f"not {is_deleted}" if is_deleted else "true"
+    records = {
+        role: add_entity(work, role, entity, is_deleted=is_deleted)
+        if role == subject
+        else add_entity(work, role, entity, has_traits=is_live)
+        for role, entity in mapping.entities.items()
+    }
     for relationship in mapping.relationships if feed.source.relationships else ():
-        _add_relationship(work, relationship, records[relationship.a], records[relationship.b])
+        is_declared = "true" if subject in (relationship.a, relationship.b) else is_live
+        _add_relationship(work, relationship, records[relationship.a], records[relationship.b], is_declared)
     return work.rows.by_shape()
 
 
 def _texts(work: Workings, cell: Cell) -> Texts:
     return Texts(work.cells.staged.table, work.cells.text(cell), label(cell))
+
+
+def _is_deleted(work: Workings, mapping: Mapping) -> str | None:
+    """Any value but an empty one or false means deleted, so that a `deleted_at` column serves as a flag does."""
+    if mapping.deleted is None:
+        return None
+    text = work.cells.text(mapping.deleted)
+    is_empty = f"{text} is null or regexp_full_match(lower({text}), {literal(_EMPTY)})"
+    return work.derive("boolean", f"coalesce({boolean_sql(text)}, not ({is_empty}))")
 
 
 def _own_time(work: Workings, mapping: Mapping) -> str:
@@ -110,7 +130,9 @@ def _add_event(work: Workings, mapping: Mapping, event: EventMapping) -> None:
         work.rows.add("touchpoints", work.origin, touch, [has_id, is_touch])
 
 
-def _add_relationship(work: Workings, relationship: RelationshipMapping, a: Record, b: Record) -> None:
+def _add_relationship(
+    work: Workings, relationship: RelationshipMapping, a: Record, b: Record, is_declared: str
+) -> None:
     text, origin = work.cells.text, b.spread(a.spread(work.origin))
     columns = {
         **{f"entity_a_{part}": sql for part, sql in a.reference.items()},
@@ -119,7 +141,7 @@ def _add_relationship(work: Workings, relationship: RelationshipMapping, a: Reco
         "entity_b_role": text(relationship.b_role),
         "relationship_type": text(relationship.type),
     }
-    where = [a.is_present, b.is_present]
+    where = [a.is_present, b.is_present, is_declared]
     work.rows.reject(origin, [*where, f"{text(relationship.type)} is null"], "missing value", label(relationship.type))
     columns["relationship_direction"], is_known = work.rows.direction(origin, where, text(relationship.direction))
     is_active = _flag(work, relationship.is_active)

@@ -60,8 +60,10 @@ class _Value:
     is_list: bool = False
 
 
-def add_entity(work: Workings, role: str, entity: EntityMapping) -> Record:
-    """Adds the entity's identifier and trait rows."""
+def add_entity(
+    work: Workings, role: str, entity: EntityMapping, *, is_deleted: str | None = None, has_traits: str = "true"
+) -> Record:
+    """Adds the entity's identifier and trait rows. The last two arguments are conditions on a row."""
     items = _items(work, role, entity)
     values = [
         _Value(name, items[cell][0]) if cell.each else _value(work, name, cell)
@@ -71,6 +73,7 @@ def add_entity(work: Workings, role: str, entity: EntityMapping) -> Record:
     record = _record(work, entity, values, tuple(unnest for _, unnest in items.values()))
     origin, reference = record.spread(work.origin), record.reference
     shared = {"entity_type": reference["type"], "edge_id": reference.get("edge_id", "null")}
+    own_id = _own_id(values)
     for value in values:
         source, sql = origin, value.sql
         if value.is_list:
@@ -79,6 +82,8 @@ def add_entity(work: Workings, role: str, entity: EntityMapping) -> Record:
                 "one",
             )
         columns = {"identifier_type": literal(value.type), "identifier_value": sql, "role": literal(role)}
+        if is_deleted:
+            columns["is_deleted"] = f"if({literal(value.type + ':')} || {sql} = {own_id}, {is_deleted}, null)"
         fits = work.rows.short_enough(source, value.type, sql)
         work.rows.add("entity_identifiers", source, {**shared, **columns, "is_implied": "false"}, [fits])
 
@@ -87,7 +92,7 @@ def add_entity(work: Workings, role: str, entity: EntityMapping) -> Record:
     traits = {name: items[cell][0] if cell.each else work.cells.text(cell) for name, cell in entity.traits.items()}
     for name, sql in traits.items():
         columns = {**shared, "trait_name": literal(name), "trait_value": sql}
-        work.rows.add("entity_traits", origin, columns, [f"{sql} is not null", record.is_present])
+        work.rows.add("entity_traits", origin, columns, [f"{sql} is not null", record.is_present, has_traits])
     own = (name for name, cell in entity.traits.items() if cell.value is None and bool(cell.each) == entity.is_many)
     if described := ", ".join(traits[name] for name in own):
         first = f"coalesce({described})"
@@ -99,6 +104,13 @@ def add_entity(work: Workings, role: str, entity: EntityMapping) -> Record:
             first,
         )
     return record
+
+
+def _own_id(values: list[_Value]) -> str:
+    """As `type:value`, the first identifier that a row has. Emails, phones and domains come last."""
+    ordered = sorted(values, key=lambda value: value.type.endswith(("email", "phone", "domain")))
+    spelled = (f"{literal(value.type + ':')} || {value.sql}{'[1]' * value.is_list}" for value in ordered)
+    return f"coalesce({', '.join(spelled)})"
 
 
 def _record(work: Workings, entity: EntityMapping, values: list[_Value], unnests: tuple[str, ...]) -> Record:

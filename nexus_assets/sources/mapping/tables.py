@@ -47,7 +47,7 @@ class _Table:
 
 def table_columns(table: SourceTable) -> list[str]:
     """The columns that are read from a source table."""
-    internal = {"input_key", "file_row", "is_implied", "entity_a_edge_id", "entity_b_edge_id"}
+    internal = {"input_key", "file_row", "is_implied", "is_deleted", "is_guess", "entity_a_edge_id", "entity_b_edge_id"}
     internal |= {"edge_id"} if table == "entity_traits" else set()
     return [name for name in SHAPES[table] if name not in internal]
 

@@ -26,7 +26,8 @@ def settle_traits(converter: Converter, types: Mapping[str, TraitType], selects:
         return selects
 
     rows = Rows(defaultdict(list, {shape: [select] for shape, select in selects.items()}))
-    rows.selects["entity_traits"] = [f"select * from ({traits}) where trait_name not in ({literals(typed)})"]
+    needs_no_conversion = f"trait_name not in ({literals(typed)}) or trait_value is null"
+    rows.selects["entity_traits"] = [f"select * from ({traits}) where {needs_no_conversion}"]
     for name in typed:
         chosen = f"(select * from ({traits}) where trait_name = {literal(name)})"
         table = new_table(converter.db, f"select distinct input_key, trait_value from {chosen}")

@@ -36,6 +36,7 @@ def test_an_identify_call_links_its_ids_and_flattens_its_traits(read):
     assert rows("entity_identifiers", RECORDS) == ["anonymous_id:c1 email:a@x.org user_id:42"]
     assert rows("entity_traits", "trait_name, trait_value") == [
         ("address.city", "Oslo"),
+        ("address.zip", None),
         ("email", "a@x.org"),
         ("firstName", "Ann"),
         ("lastName", "Lee"),

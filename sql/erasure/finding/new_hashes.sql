@@ -17,6 +17,23 @@ spellings as (
     where identifier_rows.spelling is not null
 ),
 
+standard_forms as not materialized (
+    select
+        identifier_key,
+        identifiers.entity_type,
+        identifiers.identifier_type,
+        coalesce(variants.standard_value, identifiers.identifier_value) as standard_value
+    from work.identifiers
+    left join (select * from work.variants where kind = 'spelling') as variants using (identifier_key)
+),
+
+in_use_by_others as (
+    select entity_type, identifier_type, standard_value
+    from standard_forms
+    semi join work.sightings using (identifier_key)
+    anti join suppressed using (identifier_key)
+),
+
 texts as (
     select lower(trim(spelling)) as text from spellings where length(spelling) > 5
 )
@@ -27,6 +44,12 @@ union
 -- The same, if they had a key: a later record with another key is then someone else's.
 select 'keyed' as kind, salted(entity_type, identifier_type, spelling) as hash from spellings
 where exists (select 1 from suppressed where strength = 'key')
+union
+-- Its standard form, so that a new variant of it stays out too, unless someone else has one already.
+select 'variant' as kind, salted(entity_type, identifier_type, standard_value) as hash
+from standard_forms
+semi join suppressed using (identifier_key)
+anti join in_use_by_others using (entity_type, identifier_type, standard_value)
 union
 -- The same as bare text, to be found in rejections and in others' events and traits.
 select 'text' as kind, salted(text) as hash from texts

@@ -16,6 +16,8 @@ used as (
     select identifier_key from held
     union
     select identifier_key from work.record_anchors where anchor_key in (select identifier_key from held)
+    union
+    select identifier_key from work.event_holders where anchor_key in (select identifier_key from held)
 ),
 
 mentions as (
@@ -62,7 +64,7 @@ select
     mentions.event_id,
     mentions.is_participant,
     mentions.detail,
-    coalesce(record_anchors.anchor_key, event_anchors.anchor_key, mentions.identifier_key)
+    coalesce(event_holders.anchor_key, record_anchors.anchor_key, event_anchors.anchor_key, mentions.identifier_key)
     in (select identifier_key from held) as is_theirs
 from mentions
 semi join used using (identifier_key)
@@ -73,3 +75,8 @@ left join work.event_anchors
         mentions.identifier_key = event_anchors.identifier_key
         and case when mentions.record_key is null and not mentions.is_participant then mentions.event_id end
         = event_anchors.event_id
+left join work.event_holders
+    on
+        coalesce(record_anchors.anchor_key, event_anchors.anchor_key, mentions.identifier_key)
+        = event_holders.identifier_key
+        and mentions.event_id = event_holders.event_id

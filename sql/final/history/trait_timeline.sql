@@ -40,7 +40,8 @@ ranked as (
                 precedence := spans.precedence,
                 trait_value := spans.trait_value,
                 source := spans.source
-            )
+            ),
+            as_number := spans.as_number
         ) as stream_rank
     from work.trait_spans as spans
     left join work.source_priorities as priorities
@@ -91,14 +92,40 @@ by_stream as (
     window so_far as (partition by entity_id, trait_name, stream order by moment)
 ),
 
+contenders as (
+    select
+        entity_id,
+        trait_name,
+        moment,
+        ends_at > moment or ends_at = timestamp '9999-12-31' as is_in_force,
+        struct_pack(
+            frequency := by_stream.best.frequency,
+            as_number := by_stream.best.stream_rank.as_number,
+            as_text := case
+                when trait_name in ($min_traits, $max_traits, $list_traits)
+                    then lower(by_stream.best.stream_rank.trait_rank.trait_value)
+            end,
+            trait_rank := by_stream.best.stream_rank.trait_rank
+        ) as candidate,
+        case
+            when trait_name in ($list_traits)
+                then cast(to_json(by_stream.best.stream_rank.trait_rank.trait_value) as varchar)
+        end as as_json
+    from by_stream
+),
+
 winners as (
     select
         entity_id,
         trait_name,
         moment,
-        max(struct_pack(frequency := by_stream.best.frequency, trait_rank := by_stream.best.stream_rank.trait_rank))
-        filter (where ends_at > moment or ends_at = timestamp '9999-12-31') as winner
-    from by_stream
+        coalesce(
+            min(candidate) filter (where is_in_force and trait_name in ($min_traits)),
+            max(candidate) filter (where is_in_force)
+        ) as winner,
+        string_agg(distinct as_json, ',' order by as_json) filter (where is_in_force and as_json is not null)
+            as all_values
+    from contenders
     group by entity_id, trait_name, moment
 )
 
@@ -106,6 +133,6 @@ select
     entity_id,
     trait_name,
     moment,
-    winners.winner.trait_rank.trait_value,
+    coalesce('[' || all_values || ']', winners.winner.trait_rank.trait_value) as trait_value,
     winners.winner.trait_rank.source
 from winners

@@ -9,6 +9,7 @@ columns:
   anchor_key: bigint
   identifier_key: bigint
   first_seen_at: timestamp
+  last_seen_at: timestamp
 */
 with anchors as (
     select
@@ -20,7 +21,11 @@ with anchors as (
     group by members.set_key
 )
 
-select anchors.anchor_key, members.identifier_key, min(members.first_seen_at) as first_seen_at
+select
+    anchors.anchor_key,
+    members.identifier_key,
+    min(members.first_seen_at) as first_seen_at,
+    max(members.last_seen_at) as last_seen_at
 from scratch.record_members as members
 inner join anchors using (set_key)
 where

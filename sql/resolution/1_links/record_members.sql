@@ -5,7 +5,11 @@ about: The identifiers of each record. Records with the same identifiers give th
 grain: identifier of a list that some record gives
 */
 with records as (
-    select record_key, list(identifier_key) as identifier_keys, min(occurred_at) as first_seen_at
+    select
+        record_key,
+        list(identifier_key) as identifier_keys,
+        min(occurred_at) as first_seen_at,
+        max(occurred_at) as last_seen_at
     from work.record_rows
     semi join scratch.linking_buckets on bucket(record_rows.record_key) = linking_buckets.bucket
     group by record_key
@@ -13,7 +17,11 @@ with records as (
 
 -- The lists are not sorted, so a set may come twice. That does no harm, and costs less than sorting.
 identifier_sets as (
-    select min(record_key) as set_key, identifier_keys, min(first_seen_at) as first_seen_at
+    select
+        min(record_key) as set_key,
+        identifier_keys,
+        min(first_seen_at) as first_seen_at,
+        max(last_seen_at) as last_seen_at
     from records
     group by identifier_keys
 )
@@ -22,6 +30,7 @@ select
     set_key,
     unnest(identifier_keys) as identifier_key,
     first_seen_at,
+    last_seen_at,
     case
         when len(identifier_keys) > 10000 then len(list_distinct(identifier_keys)) > 10000
         else false

@@ -8,6 +8,7 @@ columns:
   anchor_key: bigint
   identifier_key: bigint
   first_seen_at: timestamp
+  last_seen_at: timestamp
 */
 with records as (
     select record_key
@@ -20,7 +21,8 @@ members as (
         identifier_key,
         arg_min(identifier_key, (identifiers.rank, identifiers.identifier_value))
             over (partition by record_rows.record_key) as anchor_key,
-        min(record_rows.occurred_at) over (partition by record_rows.record_key) as first_seen_at
+        min(record_rows.occurred_at) over (partition by record_rows.record_key) as first_seen_at,
+        max(record_rows.occurred_at) over (partition by record_rows.record_key) as last_seen_at
     from work.record_rows
     semi join records using (record_key)
     anti join work.shared_identifiers using (identifier_key)
@@ -28,7 +30,7 @@ members as (
     where exists (select 1 from scratch.shared_anchors)
 )
 
-select anchor_key, identifier_key, min(first_seen_at) as first_seen_at
+select anchor_key, identifier_key, min(first_seen_at) as first_seen_at, max(last_seen_at) as last_seen_at
 from members
 where identifier_key != anchor_key
 group by all

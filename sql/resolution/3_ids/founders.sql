@@ -21,3 +21,5 @@ with keyed as (
 select keyed.entity_id, keyed.was_live, keyed.successor_id, keyed.founder_key, identifier_entities.entity_key
 from keyed
 inner join work.identifier_entities on keyed.founder_key = identifier_entities.identifier_key
+-- A new normalising rule may have made several identifiers of one.
+qualify row_number() over (partition by keyed.entity_id order by keyed.founder_key) = 1

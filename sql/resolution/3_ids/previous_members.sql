@@ -4,7 +4,7 @@ asset: resolved_{type}_identifiers
 about: >
   The entity that each identifier of a former id is in now. `entity_key` is null if it has left the sources. If a new
   normalising rule changed its value, `identifier_key` is the key of the new value.
-grain: identifier before this run
+grain: identifier before this run, and what it has become
 */
 with vanished as (
     select
@@ -32,6 +32,14 @@ members as (
         previous_id_map.first_seen_at
     from scratch.previous_id_map
     left join respelled on previous_id_map.identifier_key = respelled.former_key
+
+    union all
+
+    select previous_id_map.entity_id, respellings.former_key, respellings.identifier_key, previous_id_map.first_seen_at
+    from scratch.previous_id_map
+    inner join scratch.respellings on previous_id_map.identifier_key = respellings.former_key
+    anti join respelled
+        on respellings.former_key = respelled.former_key and respellings.identifier_key = respelled.identifier_key
 )
 
 select members.entity_id, members.former_key, identifier_key, members.first_seen_at, identifier_entities.entity_key

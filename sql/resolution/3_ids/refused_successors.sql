@@ -30,34 +30,66 @@ links as (
     select
         candidates.entity_id,
         candidates.entity_key,
-        identifier_class(identifiers.strength, identifiers.is_email, identifiers.is_role_mailbox) as class
+        identifier_class(identifiers.strength, identifiers.is_email) as class
     from candidates
     semi join reduced_ids using (entity_id)
     inner join work.identifiers using (identifier_key)
 ),
 
+former_names as (
+    select members.entity_id, string_agg(previous_names.name, chr(31)) as names
+    from scratch.previous_members as members
+    semi join reduced_ids using (entity_id)
+    inner join scratch.previous_names on members.former_key = previous_names.identifier_key
+    group by members.entity_id
+),
+
+present_names as (
+    select members.entity_key, string_agg(names.name, chr(31)) as names
+    from work.identifier_entities as members
+    semi join links using (entity_key)
+    inner join work.names on members.identifier_key = names.identifier_key
+    group by members.entity_key
+),
+
 types_held as (
-    select distinct ever_held.entity_id, identifiers.rank
+    select distinct ever_held.entity_id, identifiers.identifier_type
     from ever_held
     inner join work.identifiers using (identifier_key)
     where identifiers.strength != 'weak'
 ),
 
 -- The types that both hold, with no value in common.
-conflicts as (
-    select links.entity_id, links.entity_key
+in_conflict as (
+    select
+        links.entity_id,
+        links.entity_key,
+        min(identifier_class(identifiers.strength, identifiers.is_email)) as class
     from links
     inner join work.identifier_entities as members on links.entity_key = members.entity_key
     inner join work.identifiers on members.identifier_key = identifiers.identifier_key
-    inner join types_held on links.entity_id = types_held.entity_id and identifiers.rank = types_held.rank
-    inner join work.guards
-        on identifier_class(identifiers.strength, identifiers.is_email, identifiers.is_role_mailbox) = guards.both_hold
+    inner join types_held
+        on links.entity_id = types_held.entity_id and identifiers.identifier_type = types_held.identifier_type
     left join ever_held
         on links.entity_id = ever_held.entity_id and members.identifier_key = ever_held.identifier_key
-    where guards.through in ('any', links.class)
-    group by links.entity_id, links.entity_key, identifiers.rank
+    where identifiers.strength != 'weak'
+    group by links.entity_id, links.entity_key, identifiers.identifier_type
     having count(ever_held.identifier_key) = 0
+
+    union all
+
+    select entity_id, entity_key, 'nothing' from links
 )
 
-select distinct entity_id, entity_key
-from conflicts
+select distinct links.entity_id, links.entity_key
+from links
+inner join in_conflict on links.entity_id = in_conflict.entity_id and links.entity_key = in_conflict.entity_key
+inner join work.guards on in_conflict.class = guards.both_hold
+left join former_names on links.entity_id = former_names.entity_id
+left join present_names on links.entity_key = present_names.entity_key
+where
+    guards.through in ('any', links.class)
+    and (
+        guards.names = 'any'
+        or contains(guards.names, coalesce(compare_name_lists(former_names.names, present_names.names), 'neither'))
+    )

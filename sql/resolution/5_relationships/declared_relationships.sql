@@ -2,8 +2,9 @@
 creates: table work.declared_relationships
 asset: relationships
 about: >
-  The current state of each relationship. Its newest declaration decides, unless a later snapshot lacks the pair. A
-  pair whose ends are one entity is kept here so that `rejected_rows` can list it.
+  The current state of each relationship. Its newest declaration decides, unless a later snapshot lacks the pair, or
+  only deleted records say that it is active. A pair whose ends are one entity is kept here so that `rejected_rows`
+  can list it.
 grain: pair and relationship type
 key: [a_key, b_key, relationship_type]
 references: {a_key: work.live_entities.entity_key, b_key: work.live_entities.entity_key}
@@ -21,6 +22,7 @@ columns:
   established_at: timestamp
   last_updated_at: timestamp
   last_confirmed_at: timestamp
+  deleted_at: timestamp
   input_key: integer
   path: label
 */
@@ -36,6 +38,9 @@ summaries as (
         min(occurred_at) as established_at,
         max(occurred_at) as last_declared_at,
         max(case when is_active then coalesce(occurred_at, timestamp '0001-01-01') end) as last_confirmed_at,
+        case
+            when bool_and(deleted_at is not null or not is_active or next_snapshot_at is not null) then max(deleted_at)
+        end as deleted_at,
         max(struct_pack(
             occurred_at := coalesce(occurred_at, timestamp '0001-01-01'),
             precedence := precedence,
@@ -71,12 +76,16 @@ select
     summaries.newest.entity_a_role,
     summaries.newest.entity_b_role,
     summaries.newest.relationship_direction,
-    summaries.newest.is_active and not coalesce(lapses.lapsed_at > summaries.newest.occurred_at, false) as is_active,
+    summaries.newest.is_active
+    and summaries.deleted_at is null
+    and not coalesce(lapses.lapsed_at > summaries.newest.occurred_at, false) as is_active,
     summaries.newest.is_primary,
     summaries.newest.source,
     summaries.established_at,
-    greatest(summaries.last_declared_at, lapses.lapsed_at) as last_updated_at,
+    greatest(summaries.last_declared_at, lapses.lapsed_at, nullif(summaries.deleted_at, timestamp '0001-01-01'))
+        as last_updated_at,
     summaries.last_confirmed_at,
+    summaries.deleted_at,
     inputs.input_key,
     inputs.path
 from summaries

@@ -33,4 +33,5 @@ semi join edge_references
         members.input_key = edge_references.input_key
         and members.entity_type = edge_references.entity_type
         and members.edge_id = edge_references.edge_id
+where members.is_guess is not true
 group by all

@@ -63,7 +63,8 @@ select
         when listed_values.is_allowed then null
         when not listed_values.is_allowed then 'blocked value'
         when
-            strlen(normalized.cleaned_value) < 20 and lower(unquoted(normalized.cleaned_value)) in ($placeholders)
+            (strlen(normalized.cleaned_value) < 20 or strlen(normalized.cleaned_value) in (32, 40, 64))
+            and lower(unquoted(normalized.cleaned_value)) in ($placeholders)
             or unicode(normalized.cleaned_value) < 49 and regexp_matches(normalized.cleaned_value, '^["''0 -]+$')
             then 'placeholder'
         -- A spreadsheet shows a long number as 1.2E+15, and saves what it shows.
@@ -77,8 +78,8 @@ select
             normalized.normalizer = 'email' and normalized.identifier_value in ($filler_emails)
             or normalized.normalizer = 'phone' and regexp_matches(normalized.identifier_value, $filler_phone)
             then 'placeholder'
-        when normalized.normalizer = 'domain' and normalized.identifier_value in ($public_domains)
-            then 'public domain'
+        when normalized.normalizer = 'domain'
+            then case when is_public_domain(normalized.cleaned_value) then 'public domain' end
     end as rejection
 from normalized
 left join listed_values

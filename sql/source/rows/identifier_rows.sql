@@ -22,7 +22,9 @@ select
     case when spelling_keys.is_respelled then mentions.identifier_value end as spelling,
     mentions.role,
     mentions.source,
-    mentions.occurred_at
+    mentions.occurred_at,
+    mentions.is_deleted,
+    mentions.is_guess
 from incoming.entity_identifiers as mentions
 inner join scratch.spelling_keys
     on

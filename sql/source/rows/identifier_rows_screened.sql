@@ -18,6 +18,8 @@ columns:
   role: label
   source: label
   occurred_at: timestamp
+  is_deleted: boolean
+  is_guess: boolean
 */
 select
     input_key,
@@ -29,6 +31,8 @@ select
     spelling,
     role,
     source,
-    occurred_at
+    occurred_at,
+    is_deleted,
+    is_guess
 from scratch.judged_identifier_rows
 where not is_erased

@@ -1,0 +1,85 @@
+/*
+creates: table work.event_holders
+asset: resolved_{type}_identifiers
+about: >
+  Who an event belongs to when it has nothing stronger than a device or a phone that changed hands. That is whoever held
+  it last before the event, or else its first holder. Events of the present holder need no row.
+grain: identifier and event
+key: [identifier_key, event_id]
+replaces: in_scope(identifier_key, scope.affected)
+columns:
+  identifier_key: bigint
+  event_id: varchar
+  anchor_key: bigint
+*/
+with passed_on as (
+    select decisions.identifier_key
+    from scratch.link_decisions as decisions
+    inner join scratch.guarded_identifiers using (identifier_key)
+    where guarded_identifiers.changes_hands
+    group by decisions.identifier_key
+    having count(decisions.rule) between 1 and count(*) - 1
+),
+
+uses as (
+    select
+        mentions.identifier_key,
+        mentions.record_key,
+        mentions.event_id,
+        record_anchors.anchor_key,
+        coalesce(anchors.class != 'weak', false) as is_held,
+        case
+            when record_anchors.anchor_key is null then mentions.occurred_at
+            else coalesce(mentions.occurred_at, timestamp '0001-01-01')
+        end as used_at,
+        dense_rank() over (partition by mentions.identifier_key order by anchors.rank, anchors.identifier_value)
+            as anchor_position
+    from work.dated_identifiers as mentions
+    semi join passed_on on mentions.identifier_key = passed_on.identifier_key
+    left join work.record_anchors
+        on mentions.identifier_key = record_anchors.identifier_key and mentions.record_key = record_anchors.record_key
+    left join scratch.guarded_identifiers as anchors on record_anchors.anchor_key = anchors.identifier_key
+),
+
+with_holders as (
+    select
+        identifier_key,
+        record_key,
+        event_id,
+        coalesce(
+            max(case when is_held then struct_pack(since := used_at, tie := -anchor_position, key := anchor_key) end)
+                over (partition by identifier_key order by used_at),
+            min(case when is_held then struct_pack(since := used_at, tie := anchor_position, key := anchor_key) end)
+                over (partition by identifier_key)
+        ) as holder
+    from uses
+    where used_at is not null
+    qualify anchor_key is null and event_id is not null
+),
+
+of_former_holders as materialized (
+    select with_holders.identifier_key, with_holders.record_key, with_holders.event_id, refused_links.anchor_key
+    from with_holders
+    inner join work.refused_links
+        on
+            with_holders.identifier_key = refused_links.identifier_key
+            and with_holders.holder.key = refused_links.anchor_key
+),
+
+-- The record's other identifiers, such as its session, go along. A shared one is led here by `record_anchors`.
+members as (
+    select identifier_key, event_id, anchor_key from of_former_holders
+
+    union all
+
+    select record_rows.identifier_key, record_rows.event_id, of_former_holders.anchor_key
+    from of_former_holders
+    inner join work.record_rows
+        on of_former_holders.record_key = record_rows.record_key and of_former_holders.event_id = record_rows.event_id
+    anti join work.shared_identifiers on record_rows.identifier_key = shared_identifiers.identifier_key
+)
+
+select identifier_key, event_id, min(anchor_key) as anchor_key
+from members
+group by identifier_key, event_id
+having min(anchor_key) = max(anchor_key)
