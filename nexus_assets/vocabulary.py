@@ -9,6 +9,13 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def name_from(traits: dict[str, str]) -> str:
+    """What to call an entity that has some of `NAME_TRAITS`."""
+    return traits.get("display_name") or traits.get("name") or " ".join(traits[n] for n in NAME_TRAITS if n in traits)
+
+
+NAME_TRAITS = ("display_name", "name", "first_name", "last_name")
+
 ID_PREFIXES = {"person": "per", "group": "grp"}
 """How the ids of these entity types start. Those of other types start with the type's name."""
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.keys import among
-from nexus_assets.api.naming import NAME_TRAITS
 from nexus_assets.api.paging import Page, Window
 from nexus_assets.api.searching import folded
+from nexus_assets.vocabulary import NAME_TRAITS
 
 _VALUES_SHOWN = Window(4)
 _VERDICTS = ("agrees", "differs", "one side")

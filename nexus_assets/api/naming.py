@@ -8,8 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.keys import among, among_texts
 from nexus_assets.quoting import literals
-
-NAME_TRAITS = ("display_name", "name", "first_name", "last_name")
+from nexus_assets.vocabulary import NAME_TRAITS, name_from
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,7 @@ def _names(db: DuckDBPyConnection, keys_by_id: dict[str, int]) -> dict[int, str]
     """).fetchall()
     for key, name, value in [*observed, *((keys_by_id[entity_id], *rest) for entity_id, *rest in computed)]:
         traits.setdefault(key, {})[name] = value
-    return {
-        key: own.get("display_name") or own.get("name") or " ".join(own[name] for name in NAME_TRAITS if name in own)
-        for key, own in traits.items()
-    }
+    return {key: name_from(own) for key, own in traits.items()}
 
 
 def _strongest_values(db: DuckDBPyConnection, keys: Collection[int]) -> dict[int, str]:

@@ -9,10 +9,11 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.finding import find_all, names_exactly, normal_forms
 from nexus_assets.api.keys import among
-from nexus_assets.api.naming import NAME_TRAITS, Entity, entities_by_key
+from nexus_assets.api.naming import Entity, entities_by_key
 from nexus_assets.api.paging import Page, Window
 from nexus_assets.config.project import Project
 from nexus_assets.quoting import literal, literals
+from nexus_assets.vocabulary import NAME_TRAITS
 
 if TYPE_CHECKING:
     import pyarrow as pa

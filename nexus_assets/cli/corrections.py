@@ -48,7 +48,7 @@ def _decide(action: str, value_a: str, value_b: str, note: str) -> None:
         override = propose(db, project, action, a, b).override
     add_override(project, replace(override, note=note.strip()))
     say(f"Saved in {project.overrides.name}.")
-    build_with_progress(project)
+    build_with_progress(project, [override])
     with open_results(project) as db:
         for before in (a, b):
             now = find_all(db, project, before.label, before.entity_type)

@@ -11,6 +11,7 @@ from nexus_assets.quoting import printable
 
 _MODULES = {
     "init": "init",
+    "plan": "plan",
     "build": "build",
     "deliver": "deliver",
     "status": "status",

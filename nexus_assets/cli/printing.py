@@ -34,14 +34,14 @@ def say(message: str, *, err: bool = False) -> None:
 
 
 def print_json(answer: Any) -> None:
-    click.echo(json.dumps(_plain(asdict(answer)), indent=2))
+    click.echo(json.dumps(_plain(answer if isinstance(answer, dict) else asdict(answer)), indent=2))
 
 
 def _plain(value: Any) -> Any:
     match value:
         case dict():
             return {_plain(key): _plain(each) for key, each in value.items()}
-        case list():
+        case list() | tuple():
             return list(map(_plain, value))
         case date():
             return value.isoformat()

@@ -1,21 +1,59 @@
 """`nexus status`."""
 
+from dataclasses import asdict
+
 import click
 
-from nexus_assets.api.health import Problem
+from nexus_assets.api.health import Problem, Status
 from nexus_assets.api.nexus import Nexus
 from nexus_assets.api.wording import LARGEST_ADVICE, moment
 from nexus_assets.cli.printing import heading, json_option, line, print_json, table, text
+from nexus_assets.config.project import load_project
+from nexus_assets.engines.access import is_built
+from nexus_assets.runtime.changes import ADVICE, hold_lines
+from nexus_assets.runtime.ledger import Entry, unpublished_entry
 
 
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
-    """Show what the results hold, and what deserves a look."""
-    found = Nexus().status()
+    """Show what the results hold, and what deserves a look.
+
+    It exits with 1 if the latest build failed or was held.
+    """
+    project = load_project()
+    unpublished = unpublished_entry(project)
+    found = None if unpublished and not is_built(project) else Nexus(project.root).status()
     if as_json:
-        print_json(found)
-        return
+        print_json({**(asdict(found) if found else {}), "unpublished_run": unpublished and _as_json(unpublished)})
+    else:
+        if found:
+            _print_results(found)
+        if unpublished:
+            _print_unpublished(unpublished)
+    if unpublished:
+        raise click.exceptions.Exit(1)
+
+
+def _as_json(entry: Entry) -> dict[str, object]:
+    shown = ("outcome", "started_at", "reasons", "error", "holds", "changes")
+    return {name: value for name, value in asdict(entry).items() if name in shown}
+
+
+def _print_unpublished(entry: Entry) -> None:
+    """It comes last, where it cannot scroll away."""
+    verb = "was held" if entry.holds else "failed"
+    line()
+    line(text(f"The build at {moment(entry.started_at)} UTC {verb}, and published nothing.", "bold red"))
+    if entry.holds:
+        lines = [*hold_lines(entry.holds), "It would change:", *(f"  {each}" for each in entry.changes.lines()), ADVICE]
+    else:
+        lines = [*entry.error.splitlines(), "Put it right and run `nexus build`, which shows any value left out here."]
+    for each in lines:
+        line(each, indent=2)
+
+
+def _print_results(found: Status) -> None:
     run = found.last_run
     line(text(f"Run {run.run_id} at {moment(run.started_at)} UTC", "bold"), f": {run.account}")
     for title, counts in (("Entities", found.entities), ("Relationships", found.relationships)):

@@ -7,7 +7,7 @@ from datetime import datetime
 from nexus_assets import vocabulary
 from nexus_assets.compiler.model import Model
 from nexus_assets.config.settings import Settings
-from nexus_assets.identity.rules import identifier_rules
+from nexus_assets.identity.rules import identifier_rules, renamed_types
 from nexus_assets.identity.suppressions import Suppressions
 from nexus_assets.quoting import Scalar, literal, literals
 
@@ -53,6 +53,11 @@ def config_models(settings: Settings, suppressions: Suppressions | None) -> list
             # The config's `limit` is `max_held` from here on, since SQL reserves that word.
             "entity_type, identifier_type, normalizer, strength, max_shared integer, max_held integer",
             [(*kind, rule.normalize, rule.strength, rule.max_shared, rule.limit) for kind, rule in rules],
+        ),
+        constant_model(
+            "work.renamed_types",
+            "entity_type, former_type, identifier_type",
+            [(*kind, name) for kind, name in renamed_types(settings).items()],
         ),
         constant_model(
             "work.listed_values",
@@ -103,6 +108,7 @@ def config_constants(settings: Settings, suppressions: Suppressions | None) -> d
     return {
         "has_erasures": literal(suppressions is not None),
         "salt": literal(suppressions.salt if suppressions else None),
+        "has_renamed_types": literal(bool(renamed_types(settings))),
         "entity_types": text_list(settings.entity_types),
         "unresolved_types": text_list(name for name in settings.entity_types if not settings.is_resolved(name)),
         "placeholders": text_list(vocabulary.PLACEHOLDERS),

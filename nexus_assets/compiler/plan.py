@@ -1,12 +1,14 @@
 """What the compiler takes of the last run, and what it gives for the next."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from nexus_assets.compiler.model import Graph, Model
 from nexus_assets.config.project import Project
+from nexus_assets.identity.overrides import Override
+from nexus_assets.quoting import Scalar
 from nexus_assets.sources.feeds import Input
 
 PART_ROWS = "scratch.checked_rows"
@@ -43,6 +45,16 @@ class Part:
     """A SELECT of that table's rows that the run reached."""
     select: str
     """The view's SELECT, made to read those rows from `PART_ROWS`."""
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """What a run goes by in place of the project's files, when it must take in none of their changes."""
+
+    inputs: Mapping[int, Input]
+    input_rows: Sequence[tuple[Scalar, ...]]
+    """Those of `work.inputs`."""
+    overrides: Sequence[Override]
 
 
 @dataclass(frozen=True)
@@ -88,6 +100,8 @@ class Plan:
     """Everything is worked out again from the stored rows, not just what changed inputs touch."""
     is_erasing: bool
     """The erasure list has changed."""
+    is_pinned: bool = False
+    """It reads no input, and goes by the settings of the last run."""
     steps: tuple[Step, ...] = ()
     previous: tuple[Model, ...] = ()
     """The tables that steps read as the last run left them. One that does not exist yet starts empty."""

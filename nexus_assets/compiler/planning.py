@@ -8,7 +8,7 @@ from itertools import count, pairwise
 from nexus_assets.compiler.config_tables import constant_model
 from nexus_assets.compiler.graph import RUN_TABLES
 from nexus_assets.compiler.model import Graph, Model
-from nexus_assets.compiler.plan import LastRun, Plan
+from nexus_assets.compiler.plan import LastRun, Pinned, Plan
 from nexus_assets.compiler.steps import with_steps
 from nexus_assets.compiler.user_models.sql_models import source_sql_needs
 from nexus_assets.compiler.versions import code_version, reading_version, rules_version
@@ -32,16 +32,17 @@ def compile_plan(
     entity_types: Collection[str] | None = None,
     full_refresh: bool = False,
     needs_repair: bool = False,
+    pinned: Pinned | None = None,
 ) -> Plan:
     """Looks at the config and at inputs' versions, and reads no input's rows."""
     now, reading = datetime.now(UTC).replace(tzinfo=None), reading_version(project)
-    overrides = [astuple(each) for each in read_overrides(project)]
+    overrides = [astuple(each) for each in (pinned.overrides if pinned else read_overrides(project))]
     fingerprints = {name: model.fingerprint for name, model in graph.items() if model.is_stored} | {
         "#code": code_version(),
         "#rules": fingerprint(rules_version(project), reading),
         "#overrides": fingerprint(overrides),
     }
-    inputs = _keyed_inputs(project, graph, last, fingerprint(code_version(), reading))
+    inputs = pinned.inputs if pinned else _keyed_inputs(project, graph, last, fingerprint(code_version(), reading))
     # A new file can show that the dates in its feed's names are day first, which reorders files that have not changed.
     fingerprints["#rules"] += "".join(sorted({each.feed.name for each in inputs.values() if is_day_first([each.path])}))
     differing = {name for name, _ in fingerprints.items() ^ last.fingerprints.items()}
@@ -49,7 +50,7 @@ def compile_plan(
     stale = {
         key: each
         for key, each in inputs.items()
-        if full_refresh or each.fingerprint is None or each.fingerprint != known.get(key)
+        if not pinned and (full_refresh or each.fingerprint is None or each.fingerprint != known.get(key))
     }
     removed = frozenset(known.keys() - inputs.keys())
     is_new_code = last.run_id > 0 and ("#code" in differing or last.has_old_format)
@@ -84,8 +85,12 @@ def compile_plan(
         reasons=tuple(reasons) if last.run_id else ("it is the first build",),
         is_full=full_refresh or is_new_code or "#rules" in differing or is_mostly_new,
         is_erasing=is_erasing,
+        is_pinned=pinned is not None,
     )
-    return with_steps(replace(plan, graph={**graph, **_run_tables(plan, overrides)})) if plan.reasons else plan
+    if not plan.reasons:
+        return plan
+    run_tables = _run_tables(plan, pinned.input_rows if pinned else _input_rows(plan), overrides)
+    return with_steps(replace(plan, graph={**graph, **run_tables}))
 
 
 def _keyed_inputs(project: Project, graph: Graph, last: LastRun, salt: str) -> dict[int, Input]:
@@ -100,9 +105,11 @@ def _keyed_inputs(project: Project, graph: Graph, last: LastRun, salt: str) -> d
     return inputs
 
 
-def _run_tables(plan: Plan, overrides: Iterable[tuple[str, ...]]) -> dict[str, Model]:
+def _run_tables(
+    plan: Plan, inputs: Iterable[tuple[Scalar, ...]], overrides: Iterable[tuple[str, ...]]
+) -> dict[str, Model]:
     rows: Mapping[str, Iterable[tuple[Scalar, ...]]] = {
-        "work.inputs": _input_rows(plan),
+        "work.inputs": inputs,
         "work.this_run": [(plan.last.run_id + 1, plan.started_at)],
         "work.overrides": overrides,
         "work.fingerprints": plan.fingerprints.items(),

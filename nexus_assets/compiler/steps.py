@@ -22,7 +22,7 @@ def with_steps(plan: Plan) -> Plan:
     constants |= run_constants(plan.left_out_types, plan.has_unread_inputs, plan.last.started_at)
     renderer = Renderer(graph, constants, _limiting_scopes(plan))
     render = cache(lambda name: _render(renderer, graph[name]))
-    actions = ("assertion", "purge", *["reread"] * plan.has_unread_inputs)
+    actions = ("assertion", "report", "purge", *["reread"] * plan.has_unread_inputs)
     goals = {name for name, model in graph.items() if model.is_stored or model.kind in actions}
     parts = {name: _part(renderer, graph[name]) for name in goals if graph[name].checked_on}
     for_checks = {name: reads for name, (_, reads) in parts.items()}

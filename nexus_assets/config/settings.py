@@ -1,12 +1,13 @@
 """The top level of `nexus.yaml`."""
 
+from contextlib import suppress
 from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from nexus_assets.config.databases import DatabaseRows, Destination
-from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, as_list
+from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, as_list, identifier_type
 from nexus_assets.config.sources import Source
 from nexus_assets.errors import suggestion
 from nexus_assets.quoting import lower
@@ -46,6 +47,8 @@ class IdentifierRule(Section):
     """Values to reject, besides the built-in placeholders."""
     allow: Texts = ()
     """Values that are never blocked, nor treated as shared or as a role mailbox."""
+    renamed_from: Annotated[Texts, AfterValidator(lambda names: tuple(map(identifier_type, names)))] = ()
+    """The names that this type had in earlier builds, so that ids, overrides and erasures carry over."""
 
 
 class EntityType(Section):
@@ -115,6 +118,31 @@ class Engine(Section):
     """The folder for Spark's Parquet results, which every executor must be able to reach."""
 
 
+def _share_or_false(given: Any) -> float | Literal[False]:
+    if str(given).lower() == "false":
+        return False
+    with suppress(ValueError):
+        if 0 <= (share := float(str(given))) <= 1:
+            return share
+    raise ValueError("give a share from 0 to 1, such as 0.5, or false")
+
+
+Limit = Annotated[
+    float | Literal[False], PlainValidator(_share_or_false, json_schema_input_type=float | Literal[False])
+]
+
+
+class HoldWhen(Section):
+    """The limits past which a build is held. Each is a share from 0 to 1, or `false` for no limit."""
+
+    rows_lost: Limit = 0.5
+    """Of a source, or of a file that replaces another: one at the same path, or the next snapshot."""
+    rows_rejected: Limit = 0.5
+    """Of a new or changed file."""
+    ids_changed: Limit = 0.2
+    """Of a type's entities that have a key or normal identifier: merged, split or retired."""
+
+
 def _names_as_map(given: Any) -> Any:
     return given if isinstance(given, dict) else {str(name): {} for name in as_list(given)}
 
@@ -156,6 +184,8 @@ class Settings(Section):
     """The models that give computed traits."""
     attribution: Attribution = Field(default_factory=Attribution)
     """Conversions to credit to touchpoints."""
+    hold_when: HoldWhen = Field(default_factory=HoldWhen)
+    """When a build is held for you to look at, and not published."""
     dbt: Dbt | None = None
     """A dbt project to run with the build."""
     engine: Engine = Field(default_factory=Engine)

@@ -13,7 +13,7 @@ from nexus_assets.config.settings import IdentifierRule
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.identity.normalizing import clean_value, normalize_values
 from nexus_assets.identity.override_file import Line, Sheet, read_sheet, write_sheet
-from nexus_assets.identity.rules import identifier_rules
+from nexus_assets.identity.rules import identifier_rules, renamed_types
 from nexus_assets.identity.suppressions import read_suppressions
 from nexus_assets.sources.formats.batches import fold
 from nexus_assets.sources.privacy import Audience, audience, make_folder
@@ -118,7 +118,7 @@ def _erased_test(project: Project) -> Callable[[Override], bool]:
 
 
 def _parse(project: Project, sheet: Sheet) -> dict[Line, Override]:
-    rules, overrides = identifier_rules(project.settings), {}
+    rules, renamed, overrides = identifier_rules(project.settings), renamed_types(project.settings), {}
     known = _known_lines(project.settings.model_dump_json(), sheet.header)
     for line in sheet.lines:
         if line.cells[0].startswith("#") and not any(line.cells[1:]):
@@ -126,7 +126,8 @@ def _parse(project: Project, sheet: Sheet) -> dict[Line, Override]:
         if line.cells not in known:
             cells = sheet.named(line)
             try:
-                known[line.cells] = _checked(project, rules, Override(*(cells.get(fold(name), "") for name in COLUMNS)))
+                written = Override(*(cells.get(fold(name), "") for name in COLUMNS))
+                known[line.cells] = _checked(project, rules, _respelled(written, renamed))
             except NexusError as error:
                 raise error.at(f"{project.overrides.name}, {_place(line)}") from None
         overrides[line] = known[line.cells]
@@ -139,16 +140,16 @@ def _known_lines(settings: str, header: tuple[str, ...]) -> dict[tuple[str, ...]
     return {}
 
 
+def _respelled(written: Override, renamed: Mapping[tuple[str, str], str]) -> Override:
+    """With its action and types as the project spells them now."""
+    kind, names = written.entity_type.lower(), (identifier_type(name) for _, name, _ in written.ends)
+    a, b = (renamed.get((kind, name), name) for name in names)
+    return replace(written, action=written.action.lower(), entity_type=kind, identifier_type_a=a, identifier_type_b=b)
+
+
 def _checked(project: Project, rules: Mapping[tuple[str, str], IdentifierRule], written: Override) -> Override:
     if empty := [name for name in _REQUIRED if not getattr(written, name)]:
         raise NexusError(f"{empty[0]} is empty")
-    written = replace(
-        written,
-        action=written.action.lower(),
-        entity_type=written.entity_type.lower(),
-        identifier_type_a=identifier_type(written.identifier_type_a),
-        identifier_type_b=identifier_type(written.identifier_type_b),
-    )
     if written.action not in _ACTIONS:
         raise NexusError("the action must be merge or separate, not {}", values=[repr(written.action)])
     if written.entity_type not in project.settings.entity_types:

@@ -1,32 +1,39 @@
-"""The one entry point of the runtime: bring a project's results up to date."""
+"""The entry points of the runtime: bring a project's results up to date, or show what that would change."""
 
-from collections.abc import Callable, Collection
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import duckdb
 
 from nexus_assets.compiler.model import Graph
-from nexus_assets.compiler.plan import LastRun, Plan
+from nexus_assets.compiler.plan import Plan
 from nexus_assets.compiler.planning import compile_plan
 from nexus_assets.config.project import Project
-from nexus_assets.engines.access import is_built, needs_repair, open_engine, open_results
-from nexus_assets.engines.formats import migrate
-from nexus_assets.engines.protocol import Engine
+from nexus_assets.engines.access import needs_repair
 from nexus_assets.engines.publishing import Notify, writer_lock
 from nexus_assets.errors import NexusError, suggestion
-from nexus_assets.identity.overrides import remove_overrides
+from nexus_assets.identity.overrides import Override, remove_overrides
 from nexus_assets.runtime import ledger
 from nexus_assets.runtime.asset_states import asset_states, failed_states
+from nexus_assets.runtime.baseline import record_baseline
+from nexus_assets.runtime.changes import Changes, Hold
 from nexus_assets.runtime.checks import CheckError
-from nexus_assets.runtime.execution import Execution, StepResult
+from nexus_assets.runtime.drafts import Draft, OnStep, Published, open_published, run_draft
+from nexus_assets.runtime.examples import Example, find_examples
+from nexus_assets.runtime.execution import StepResult
 from nexus_assets.runtime.file_notes import file_notes
-from nexus_assets.runtime.last_run import read_last_run
+from nexus_assets.runtime.holds import HeldError, unseen
 from nexus_assets.runtime.ledger import Entry
 from nexus_assets.runtime.loading import load_graph
-from nexus_assets.runtime.unmatched import unmatched_names
+from nexus_assets.runtime.pinning import pinned_plan
 from nexus_assets.sources.places.copies import drop_copies, keep_copies
+
+_AFRESH = (
+    "nexus.duckdb is missing, but this project has been built before. Ids start afresh, without their aliases and "
+    "log, and some may differ from the last ones. To keep them, restore the file from a backup and build again."
+)
 
 
 @dataclass(frozen=True)
@@ -47,87 +54,151 @@ class Outcome:
         return "\n".join([f"Files read: {self.entry.inputs_read:,}{removed}. Resolved: {resolved}.", *self.notes])
 
 
+@dataclass(frozen=True)
+class Preview:
+    """What a build would do now. With no reasons, everything is up to date."""
+
+    reasons: tuple[str, ...] = ()
+    is_held: bool = False
+    holds: tuple[Hold, ...] = ()
+    changes: Changes = field(default_factory=Changes)
+    examples: list[Example] = field(default_factory=list)
+
+
 def build(
     project: Project,
     *,
     entity_types: Collection[str] | None = None,
     full_refresh: bool = False,
-    on_step: Callable[[StepResult], None] = lambda step: None,
+    accept: bool = False,
+    decisions: Collection[Override] = (),
+    on_step: OnStep = lambda step: None,
     notify: Notify = lambda message: None,
 ) -> Outcome:
-    """Compile, write, check, publish. If this raises, the last results are as they were.
+    """Compile, write, check, and publish or hold. If this raises, the last results are as they were.
 
     `entity_types` limits which types take in new data; the others' changes wait for a later run.
+    `accept` publishes the change that is held or, if none is, whatever this run would have held.
+    `decisions` have just been made in `overrides.csv`, or taken back. If the run is held, they are published alone
+    before `HeldError` is raised.
     """
     for name in entity_types or ():
         if name not in project.settings.entity_types:
             raise NexusError(f"{name!r} is not in entity_types.{suggestion(name, project.settings.entity_types)}")
-    last, before, started_at = LastRun(), None, datetime.now(UTC).replace(tzinfo=None)
-    try:
-        with writer_lock(project, notify), ExitStack() as stack:
-            if full_refresh or project.suppressions.exists():
-                drop_copies(project)
-            try:
-                if is_built(project):
-                    # Held until the end: a write to the old file during the run would be lost.
-                    db = stack.enter_context(open_results(project, notify))
-                    last, before = read_last_run(db), ledger.published_entry(db)
-                graph, is_damaged = load_graph(project), needs_repair(project) or before is None
-                plan = compile_plan(
-                    project, graph, last, entity_types=entity_types, full_refresh=full_refresh, needs_repair=is_damaged
-                )
-                outcome = Outcome(graph, before) if before and not plan.steps else _run(plan, before, on_step, notify)
-            except Exception as error:
-                with suppress(NexusError):
-                    ledger.record_unpublished(project, _failure(project, error, last.run_id + 1, started_at))
+
+    def attempt() -> Outcome:
+        with _recorded(project, notify) as published:
+            plan = _compile(project, published, notify, entity_types, full_refresh)
+            if published.entry and not plan.steps:
+                return Outcome(plan.graph, published.entry)
+            with run_draft(plan, published, on_step, notify) as draft:
+                _refuse_if_held(draft.entry, ledger.unpublished_entry(project), accept)
+                return _publish(draft, published)
+
+    with _locked(project, notify):
+        if full_refresh or project.suppressions.exists():
+            drop_copies(project)
+        try:
+            return attempt()
+        except HeldError:
+            if not decisions:
                 raise
-            ledger.record_unpublished(project, None)
-            return outcome
+        _publish_alone(project, decisions, on_step, notify)
+        # If the decisions were all that went past a limit, nothing is held now.
+        return attempt()
+
+
+def preview(
+    project: Project,
+    *,
+    full_refresh: bool = False,
+    on_step: OnStep = lambda step: None,
+    notify: Notify = lambda message: None,
+) -> Preview:
+    """Build a draft, compare it with the results, and drop it."""
+    with _locked(project, notify), open_published(project, notify) as published:
+        plan = _compile(project, published, notify, None, full_refresh)
+        if not plan.steps:
+            return Preview()
+        with run_draft(plan, published, on_step, notify) as draft:
+            holds, changes = draft.entry.holds, draft.entry.changes
+            return Preview(plan.reasons, bool(holds), holds, changes, find_examples(draft.comparison, changes))
+
+
+@contextmanager
+def _locked(project: Project, notify: Notify) -> Iterator[None]:
+    try:
+        with writer_lock(project, notify):
+            yield
     except (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
         raise NexusError(f"Cannot write the results in {project.root}: {{}}", values=[error]) from error
 
 
-def _run(plan: Plan, before: Entry | None, on_step: Callable[[StepResult], None], notify: Notify) -> Outcome:
+@contextmanager
+def _recorded(project: Project, notify: Notify) -> Iterator[Published]:
+    """The published results, for a run that the ledger must know of even if it publishes nothing."""
+    published, started_at = Published(), datetime.now(UTC).replace(tzinfo=None)
+    try:
+        with open_published(project, notify) as published:
+            yield published
+    except Exception as error:
+        with suppress(NexusError):
+            ledger.record_unpublished(project, _unpublished(project, error, published.last.run_id + 1, started_at))
+        raise
+    ledger.record_unpublished(project, None)
+    ledger.mark_built(project)
+
+
+def _compile(
+    project: Project, published: Published, notify: Notify, entity_types: Collection[str] | None, full_refresh: bool
+) -> Plan:
+    if published.db is None and ledger.was_built(project):
+        notify(_AFRESH)
+    graph, is_damaged = load_graph(project), needs_repair(project) or published.entry is None
+    return compile_plan(
+        project, graph, published.last, entity_types=entity_types, full_refresh=full_refresh, needs_repair=is_damaged
+    )
+
+
+def _refuse_if_held(entry: Entry, latest: Entry | None, accept: bool) -> None:
+    if entry.holds and not accept:
+        raise HeldError(entry)
+    if latest and latest.holds and unseen(entry.holds, latest.holds):
+        raise HeldError(entry, "This is more than the last build was held for, so accepting that did not cover it.")
+
+
+def _publish(draft: Draft, published: Published) -> Outcome:
+    engine, plan = draft.engine, draft.comparison.plan
+    before = published.entry.assets if published.entry else {}
+    assets = asset_states(engine, plan, draft.steps, before, draft.entry.waiting_types)
+    entry, notes = replace(draft.entry, outcome="published", assets=assets), tuple(file_notes(engine, plan))
+    ledger.record_published(engine, entry)
+    record_baseline(engine, draft.comparison.after)
     if plan.is_erasing:
         remove_overrides(plan.project)
-    with open_engine(plan.project) as engine:
-        migrate(engine)
-        execution, results = Execution(plan, engine), []
-        resolved = frozenset(plan.project.settings.entity_types) - plan.left_out_types
-        for result in execution.run():
-            if result.model.name == "scope.identifiers":
-                resolved &= _types_in_scope(engine)
-            results.append(result)
-            on_step(result)
-        for warning in unmatched_names(engine, plan.project.settings):
-            notify(warning)
-        waiting = frozenset(
-            name for (name,) in engine.rows("select distinct entity_type from work.pending_identifiers")
-        )
-        notes = tuple(file_notes(engine, plan))
-        entry = Entry(
-            run_id=plan.last.run_id + 1,
-            started_at=plan.started_at,
-            outcome="published",
-            reasons=plan.reasons,
-            inputs_read=len(execution.inputs_read),
-            inputs_removed=len(plan.removed_inputs),
-            resolved_types=resolved,
-            waiting_types=waiting,
-            assets=asset_states(engine, plan, results, before.assets if before else {}, waiting),
-        )
-        ledger.record_published(engine, entry)
-        engine.publish()
+    engine.publish()
+    if not plan.is_pinned:
         keep_copies(plan.project)
-    return Outcome(plan.graph, entry, tuple(results), notes)
+    return Outcome(plan.graph, entry, draft.steps, notes)
 
 
-def _types_in_scope(engine: Engine) -> set[str]:
-    select = "select distinct entity_type from work.identifiers semi join scope.identifiers using (identifier_key)"
-    return {name for (name,) in engine.rows(select)}
+def _publish_alone(project: Project, decisions: Collection[Override], on_step: OnStep, notify: Notify) -> None:
+    with open_published(project, notify) as published:
+        db, baseline = published.db, published.baseline
+        plan = pinned_plan(project, db, published.last, baseline, decisions) if db and baseline else None
+        if plan is None or plan.is_redefined("#code"):
+            raise NexusError(
+                "The first build with this version of Nexus is held, and the decision must wait for it. "
+                "See it with `nexus plan`, and publish it with `nexus build --accept`."
+            )
+        if plan.steps:
+            with run_draft(plan, published, on_step, notify) as draft:
+                _publish(draft, published)
 
 
-def _failure(project: Project, error: Exception, run_id: int, started_at: datetime) -> Entry:
+def _unpublished(project: Project, error: Exception, run_id: int, started_at: datetime) -> Entry:
+    if isinstance(error, HeldError):
+        return replace(error.entry, error=error.without_values)
     cause = error.without_values if isinstance(error, NexusError) else type(error).__name__
     assets = failed_states(error, project.settings.entity_types) if isinstance(error, CheckError) else {}
     return Entry(run_id, started_at, "failed", error=cause, assets=assets)

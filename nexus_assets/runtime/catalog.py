@@ -38,6 +38,8 @@ class Artifact(NamedTuple):
 
 
 def select_artifacts(plan: Plan) -> str:
+    if plan.is_pinned:
+        return f"select {', '.join(Artifact._fields)} from catalog.entity"
     found = (*_source_artifacts(plan.project, plan.inputs.values()), *_table_artifacts(plan.graph.values()))
     artifacts = {(each.name, each.source): each for each in found}.values()
     return select_rows(dict.fromkeys(Artifact._fields, "varchar"), artifacts)

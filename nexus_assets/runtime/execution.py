@@ -81,7 +81,7 @@ class Execution:
         engine, plan, model = self._engine, self._plan, step.model
         listed = [plan.graph[name] for name in sorted(model.inputs) if plan.graph[name].is_public]
         match model.kind:
-            case "select" | "log":
+            case "select" | "log" | "report":
                 return write(engine, step, step.sql)
             case "pivot" if model.pivot:
                 return write(engine, step, select_pivoted(engine, model.pivot, step.sql))

@@ -19,6 +19,7 @@ from nexus_assets.config.project import Project
 from nexus_assets.engines.protocol import Engine
 from nexus_assets.identity.saving import save_whole
 from nexus_assets.runtime.asset_states import AssetState
+from nexus_assets.runtime.changes import Changes, Hold, hold_lines
 from nexus_assets.sources.privacy import audience
 
 _TABLE = "work.ledger"
@@ -28,7 +29,7 @@ _TABLE = "work.ledger"
 class Entry:
     run_id: int
     started_at: datetime
-    outcome: Literal["published", "failed"]
+    outcome: Literal["published", "failed", "held"]
     reasons: tuple[str, ...] = ()
     """What had changed since the run before."""
     inputs_read: int = 0
@@ -37,10 +38,21 @@ class Entry:
     """The entity types that had changes to resolve."""
     waiting_types: frozenset[str] = frozenset()
     """Those whose changes were read, and wait for a run that takes them in."""
+    changes: Changes = field(default_factory=Changes)
+    """How the run changed the results or, if it was held, how it would have."""
+    holds: tuple[Hold, ...] = ()
+    """The limits that it went past. If it was published, they were accepted."""
     error: str = ""
-    """For a failed run, the place and the cause."""
+    """For a run that published nothing, the place and the cause."""
     assets: Mapping[str, AssetState] = field(default_factory=dict)
     """Every source and result table of a published run. For a failed one, the table that failed a check, if one did."""
+
+    def change_lines(self) -> list[str]:
+        """What a published run changed. All that the first one holds is new, so it has nothing to add."""
+        if self.run_id == 1:
+            return []
+        accepted = [f"Accepted {line}" for line in hold_lines(self.holds)]
+        return ["Changes:", *(f"  {line}" for line in self.changes.lines()), *accepted]
 
 
 def published_entry(db: DuckDBPyConnection) -> Entry | None:
@@ -74,6 +86,16 @@ def record_unpublished(project: Project, entry: Entry | None) -> None:
         _file(project).unlink(missing_ok=True)
     else:
         save_whole(_file(project), TypeAdapter(Entry).dump_json(entry), audience(project))
+
+
+def mark_built(project: Project) -> None:
+    """Leave a trace that outlasts the warehouse. The caller holds the writer lock."""
+    (project.private / "built").touch()
+
+
+def was_built(project: Project) -> bool:
+    """Whether the project has had results, even if they have been deleted since."""
+    return (project.private / "built").exists() or project.suppressions.exists()
 
 
 def _file(project: Project) -> Path:

@@ -13,15 +13,18 @@ class Summary:
     entities: Mapping[str, int]
     """By entity type."""
     relationships: int
+    ended_relationships: int
+    """Those of them that are no longer active."""
     warnings: Mapping[str, Mapping[str, int]]
     """For each table that lists problems, its rows by cause."""
 
     def lines(self) -> list[str]:
         """A short account for a terminal or a log."""
-        total = sum(self.entities.values())
+        total, ended = sum(self.entities.values()), self.ended_relationships
         kinds = f" ({_listed(self.entities)})" if total else ""
+        related = f"{self.relationships - ended:,} active, {ended:,} ended" if ended else f"{self.relationships:,}"
         return [
-            f"Entities: {total:,}{kinds}. Relationships: {self.relationships:,}.",
+            f"Entities: {total:,}{kinds}. Relationships: {related}.",
             *(f"{table}: {_listed(causes)}" for table, causes in self.warnings.items() if causes),
         ]
 
@@ -30,9 +33,13 @@ def summarize(db: DuckDBPyConnection, graph: Graph) -> Summary:
     def counts(table: str, column: str) -> dict[str, int]:
         return dict(db.execute(f"select {column}, count(*) from {table} group by 1 order by 2 desc, 1").fetchall())
 
-    related = db.execute("select count(*) from work.declared_relationships where a_key != b_key").fetchall()
+    [(related, ended)] = db.execute("""
+        select count(*), count(*) filter (not is_active or replaced.a_key is not null)
+        from work.declared_relationships as declared
+        left join work.replaced_relationships as replaced using (a_key, b_key, relationship_type)
+        where declared.a_key != declared.b_key""").fetchall()
     warnings = {name: counts(name, model.warn_by) for name, model in graph.items() if model.warn_by}
-    return Summary(counts("entities", "entity_type"), related[0][0], warnings)
+    return Summary(counts("entities", "entity_type"), related, ended, warnings)
 
 
 def _listed(counts: Mapping[str, int]) -> str:

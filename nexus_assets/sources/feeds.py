@@ -69,6 +69,8 @@ class Input:
     """What a SQL or dbt table reads, by alias."""
     named_date: Date = ()
     """The date in its path, which says which of two files is the later."""
+    version: str | None = None
+    """As its fingerprint, but of its data alone and not of the settings. None: there is no telling."""
 
     @property
     def entries(self) -> list[Entry]:
@@ -79,7 +81,7 @@ class Input:
 def list_inputs(project: Project) -> list[Input]:
     """Every input of every source, in the order of the config and then of the paths."""
     finder = cache(partial(find, project))
-    return [each for feed in _feeds(project.settings) for each in _inputs(project, feed, finder)]
+    return [each for feed in list_feeds(project.settings) for each in _inputs(project, feed, finder)]
 
 
 def open_inputs(db: DuckDBPyConnection, project: Project, inputs: abc.Mapping[int, Input]) -> list[File]:
@@ -135,7 +137,7 @@ def allowed_parts(settings: Settings, source: Source, identifier_type: str) -> l
     return sorted({value.lower() for by_type in rules if name in by_type for value in by_type[name].allow})
 
 
-def _feeds(settings: Settings) -> Iterator[Feed]:
+def list_feeds(settings: Settings) -> Iterator[Feed]:
     for source in settings.sources:
         for table in source.tables:
             yield Feed(f"{source.name}.{table}", source, table=table)
@@ -153,9 +155,11 @@ def _inputs(project: Project, feed: Feed, finder: Finder) -> Iterator[Input]:
         size = sum(entry.size for entries in raw.values() for entry in entries)
         if table.sql:
             text = _sql_bytes(project.root, table.sql, feed)
-            yield Input(feed, table.sql, fingerprint(settings, raw, text), size=size, raw=raw)
+            version = fingerprint(raw, text)
+            yield Input(feed, table.sql, fingerprint(settings, version), size=size, raw=raw, version=version)
         elif table.dbt:
-            yield Input(feed, table.dbt, fingerprint(settings, raw) if raw else None, size=size, raw=raw)
+            known = fingerprint(raw) if raw else None
+            yield Input(feed, table.dbt, known and fingerprint(settings, known), size=size, raw=raw, version=known)
         return
     entries = matching_entries(project, feed.locations, feed.name, finder)
     # One calendar file may move or cancel another's meetings, so all are read again when any changes.
@@ -169,9 +173,9 @@ def _inputs(project: Project, feed: Feed, finder: Finder) -> Iterator[Input]:
             if taken_at is None and len(entries) > 1:
                 cause = f"cannot tell when this snapshot was taken. Set as_of in {feed.name}."
                 raise NexusError(cause, place=entry.path)
-        yield Input(
-            feed, entry.path, fingerprint(settings, entry), taken_at, entry.size, entry, named_date=dates[entry.path]
-        )
+        version = fingerprint(entry)
+        state = fingerprint(settings, version)
+        yield Input(feed, entry.path, state, taken_at, entry.size, entry, named_date=dates[entry.path], version=version)
 
 
 def _settings_fingerprint(settings: Settings, feed: Feed) -> str:

@@ -55,6 +55,8 @@ SHAPES: Mapping[str, Mapping[str, str]] = {
     "touchpoints": {**_ORIGIN, **_text("channel", "utm_source", "utm_medium", "utm_campaign", "click_id")},
     "rejections": {**_PLACE, **_text("source", "event_id", "reason", "field", "value")},
     "encodings": {"input_key": "integer", **_text("source", "encoding")},
+    # How many rows an input has, before any is rejected. It may come in several parts, which add up.
+    "row_counts": {"input_key": "integer", "source": "varchar", "row_count": "bigint"},
 }
 
 LABELS: Mapping[str, str] = {
@@ -72,3 +74,9 @@ def select_shape(shape: str, expressions: Mapping[str, str]) -> str:
     return ", ".join(
         f'cast({expressions.get(name, "null")} as {kind}) as "{name}"' for name, kind in SHAPES[shape].items()
     )
+
+
+def select_row_counts(relation: str, key: str = "input_key") -> str:
+    """The `row_counts` of a relation that has one row for each row of its inputs."""
+    columns = select_shape("row_counts", {"input_key": key, "row_count": "count(*)"})
+    return f"select {columns} from {relation} group by 1"

@@ -152,7 +152,7 @@ class History:
         self.files[place] = kept + [self.world.rows() for _ in range(0 if how == "delete" else self.pick([1, 3, 10]))]
         self.project.put(*self.files[place], file=place[1], source=place[0])
         if how == "add by type":
-            self.project.build(entity_types=[self.pick(["person", "group"])])
+            self.project.build(entity_types=[self.pick(["person", "group"])], accept=True)
 
     def export(self, folder):
         """Contacts that come, go and change. The file's date may be later, earlier or that of another file."""
@@ -183,7 +183,7 @@ def test_any_sequence_of_changes_equals_a_build_from_nothing(project, tmp_path, 
     project.build()
     for change in history.changes():
         change()
-        assert_equals_a_fresh_build(project.build(), tmp_path / "fresh")
+        assert_equals_a_fresh_build(project.build(accept=True), tmp_path / "fresh")
 
 
 def test_an_unchanged_project_is_not_written_again(project):

@@ -15,6 +15,7 @@ from nexus_assets.quoting import literals
 from nexus_assets.sources.connectors.rows import select, select_memberships, select_rejections
 from nexus_assets.sources.connectors.streams import BATCH_SIZE, EXCERPT_LENGTH, Rejection, as_json
 from nexus_assets.sources.scratch import new_table
+from nexus_assets.sources.shapes import select_row_counts
 from nexus_assets.vocabulary import FREE_MAIL_DOMAINS, SOCIAL_DOMAINS
 
 
@@ -138,4 +139,5 @@ def conversation_rows(table: str, settings: Settings) -> dict[str, str]:
         "entity_traits": select("entity_traits", traits, **person, trait_name="trait", trait_value="value"),
         "relationship_declarations": select_memberships(members, person, group),
         "rejections": select_rejections(table),
+        "row_counts": select_row_counts(table),
     }

@@ -11,6 +11,7 @@ from nexus_assets.sources.connectors.segment_calls import stage_calls
 from nexus_assets.sources.formats.batches import File
 from nexus_assets.sources.mapping.values import text_sql
 from nexus_assets.sources.scratch import new_table
+from nexus_assets.sources.shapes import select_row_counts
 
 _UUID = "'[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}'"
 
@@ -68,6 +69,7 @@ def read_calls(db: DuckDBPyConnection, source: Source, files: Sequence[File]) ->
             channel="lower(utm_medium)",
         ),
         "rejections": select_rejections(table),
+        "row_counts": select_row_counts(table),
     }
 
 

@@ -175,7 +175,7 @@ class _Reader:
         if name == FILE_NAME:
             return by_file_sql({file.key: file.path.name for file in self.batch.files})
         if self.batch.is_sparse and self.is_known(name):
-            return "null::varchar"
+            return self.inner.setdefault("null::varchar", f"text_{len(self.inner)}")
         raise self.batch.lacks(name)
 
     def _lists(self, name: str, cell: Cell) -> list[str]:

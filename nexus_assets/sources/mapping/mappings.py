@@ -26,6 +26,7 @@ def read_mapping(converter: Converter, project: Project, feed: Feed, mapping: Ma
     shared = {"input_key": "input_key", "file_row": "file_row"}
     origin = Origin(cells.staged.table, shared)
     work = Workings(converter, cells, Rows(), origin, partial(allowed_parts, project.settings, feed.source))
+    work.rows.count(origin)
     work.rows.reject_skipped(cells.staged.skipped)
 
     own_time = _own_time(work, mapping)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from nexus_assets.config.sources import DIRECTIONS
 from nexus_assets.quoting import literal, literals
 from nexus_assets.sources.scratch import union
-from nexus_assets.sources.shapes import select_shape
+from nexus_assets.sources.shapes import select_row_counts, select_shape
 
 MAX_IDENTIFIER_BYTES = 2_000
 
@@ -30,6 +30,9 @@ class Rows:
         condition = " and ".join(f"({each})" for each in where) or "true"
         select_list = select_shape(shape, {**origin.shared, **columns})
         self.selects[shape].append(f"select {select_list} from {origin.relation} where {condition}")
+
+    def count(self, origin: Origin) -> None:
+        self.selects["row_counts"].append(select_row_counts(origin.relation, origin.shared["input_key"]))
 
     def reject(self, origin: Origin, where: Iterable[str], reason: str, field: str, value: str = "null") -> None:
         columns = {"reason": literal(reason), "field": literal(field), "value": value}

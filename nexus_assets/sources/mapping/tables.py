@@ -165,6 +165,7 @@ def _add(rows: Rows, shape: SourceTable, table: _Table) -> None:
     columns = dict(table.columns)
     shared = ("input_key", "file_row", "source", "event_id")
     origin = Origin(table.relation, {name: columns.get(name, "null") for name in shared})
+    rows.count(origin)
     payload = _PAYLOAD.get(shape)
     where = [f"{columns[payload]} is not null"] if payload and payload not in table.never_null else []
     for name, text in table.written.items():
