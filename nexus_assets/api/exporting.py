@@ -48,6 +48,7 @@ def export(
     file_format: Format,
     entity_types: Sequence[str],
     tables: Sequence[str],
+    verbatim: bool,
 ) -> dict[Path, int]:
     """Each file written, with its row count. No file is put in place until all are whole."""
     if file_format not in get_args(Format):
@@ -67,7 +68,7 @@ def export(
             staging = Path(name)
             db.execute(f"set temp_directory = {literal(str(staging / 'spill'))}; set preserve_insertion_order = false")
             for path, select in selects.items():
-                rows = _as_text(db, select, known[path.stem]) if file_format == "csv" else select
+                rows = _as_text(db, select, known[path.stem]) if file_format == "csv" and not verbatim else select
                 copy = f"copy ({rows}) to {literal(str(staging.resolve() / path.name))} ({_OPTIONS[file_format]})"
                 [(counts[path],)] = db.execute(copy).fetchall()
             readers = audience(project)

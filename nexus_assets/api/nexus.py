@@ -101,10 +101,13 @@ class Nexus:
         file_format: exporting.Format = "parquet",
         entity_types: Sequence[str] = (),
         tables: Sequence[str] = (),
+        verbatim: bool = False,
     ) -> dict[Path, int]:
-        """Write a file for each table, and give each one's row count."""
+        """Write a file for each table, and give each one's row count. `verbatim` is for CSV that a program reads."""
         with self.results() as db:
-            return exporting.export(db, self.project, Path(folder).expanduser(), file_format, entity_types, tables)
+            return exporting.export(
+                db, self.project, Path(folder).expanduser(), file_format, entity_types, tables, verbatim
+            )
 
     @contextmanager
     def results(self) -> Iterator[duckdb.DuckDBPyConnection]:

@@ -12,6 +12,7 @@ from nexus_assets.engines.publishing import is_being_built
 from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import file_state, fingerprint
 from nexus_assets.orchestration.assets import ALL_TYPES_TAG
+from nexus_assets.orchestration.polling import polled_state
 from nexus_assets.orchestration.specs import Loaded
 from nexus_assets.runtime.loading import watched_model_files
 from nexus_assets.sources.feeds import watched_files
@@ -47,9 +48,9 @@ def files_sensor(loaded: Loaded) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def changed_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Builds when source files, the config, models or overrides have changed and then stayed still."""
+        """Builds when sources, the config, models or overrides have changed and then stayed still."""
         project = _reloaded(loaded)
-        now, state = time(), fingerprint(definitions, _state(project))
+        now, state = time(), fingerprint(definitions, _state(project), polled_state(project, time))
         last = _Cursor(**json.loads(context.cursor or "{}"))
         cursor = replace(last, seen=state, changed_at=None if state == last.requested else last.changed_at or now)
         runs = context.instance.get_run_records(dg.RunsFilter(tags={_REQUEST_TAG: str(last.requested_at)}), limit=1)

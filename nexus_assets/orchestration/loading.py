@@ -11,6 +11,7 @@ from nexus_assets.errors import NexusError
 from nexus_assets.orchestration.assets import project_assets
 from nexus_assets.orchestration.automation import daily_schedule, files_sensor
 from nexus_assets.orchestration.console import plain_logger
+from nexus_assets.orchestration.destinations import destination_assets
 from nexus_assets.orchestration.naming import Names
 from nexus_assets.orchestration.results import NexusResults
 from nexus_assets.orchestration.specs import load_specs
@@ -43,15 +44,16 @@ def project_definitions(folder: Folder, key_prefix: KeyPrefix) -> dg.Definitions
     except NexusError as error:
         # Dagster's commands show this kind of error without a traceback.
         raise click.ClickException(printable(str(error))) from None
+    destinations = destination_assets(loaded)
     # Any selection builds all that is stale. This one outlasts the models that a project adds and removes.
     job = dg.define_asset_job(
         names.of("build"),
-        [names.key("entities")],
-        description="Bring every result up to date.",
+        [names.key("entities"), *(each.key for each in destinations)],
+        description="Bring every result up to date, and deliver it.",
         executor_def=dg.in_process_executor,
     )
     return dg.Definitions(
-        assets=[project_assets(loaded)],
+        assets=[project_assets(loaded), *destinations],
         jobs=[job],
         sensors=[files_sensor(loaded)],
         schedules=[daily_schedule(loaded)],

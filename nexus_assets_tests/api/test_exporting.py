@@ -30,6 +30,13 @@ def test_csv_keeps_formulas_as_text_and_numbers_as_numbers(world, nexus, tmp_pat
     assert rows[ids["user_id:u1"]]["phone"] == "'+12025550142"
 
 
+def test_verbatim_csv_has_no_apostrophes(world, nexus, tmp_path):
+    nexus.export(tmp_path, file_format="csv", tables=["entities"], verbatim=True)
+    rows, ids = {row["entity_id"]: row for row in read_csv(tmp_path / "entities.csv")}, world.ids()
+    odd = rows[ids["user_id:o'formula"]]
+    assert (odd["name"], odd["=balance"], rows[ids["user_id:u1"]]["phone"]) == (FORMULA, "-5", "+12025550142")
+
+
 def test_an_export_of_one_type_holds_nothing_of_another(nexus, tmp_path):
     files = nexus.export(tmp_path, file_format="csv", entity_types=["group"])
     everything = "".join(path.read_text() for path in files)

@@ -1,5 +1,8 @@
+import base64
 import gzip
 import json
+import string
+import struct
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -66,6 +69,31 @@ def test_awkward_values_in_a_delta_table_give_what_they_give_in_a_file(project, 
     write_deltalake(uri, pa.Table.from_pylist([row]), storage_options=options)
     project.configure(sources=[awkward_source(files=files)]).build()
     assert results(project) == awkward_results(tmp_path / "file")
+
+
+def test_a_row_that_a_deletion_vector_marks_is_left_out(project):
+    """Spark deletes this way by default, and leaves the row in its file. deltalake cannot write such a commit."""
+    write_deltalake(project.root / "lake", users(1, 2, 3))
+    log = project.root / "lake/_delta_log"
+    [added] = [
+        action["add"]
+        for line in (log / f"{0:020}.json").read_text().splitlines()
+        if "add" in (action := json.loads(line))
+    ]
+    # A magic number, then one roaring bitmap that holds only the position 1, in Z85.
+    bitmap = struct.pack("<IQIIIHHIH", 1681511377, 1, 0, 12346, 1, 0, 0, 16, 1)
+    base85 = string.digits + string.ascii_uppercase + string.ascii_lowercase + "!#$%&()*+-;<=>?@^_`{|}~"
+    z85 = string.digits + string.ascii_letters + ".-:+=^!/*?&<>()[]{}@%$#"
+    inline = base64.b85encode(bitmap, pad=True).decode().translate(str.maketrans(base85, z85))
+    vector = {"storageType": "i", "pathOrInlineDv": inline, "sizeInBytes": len(bitmap), "cardinality": 1}
+    features = {"readerFeatures": ["deletionVectors"], "writerFeatures": ["deletionVectors"]}
+    actions = [
+        {"protocol": {"minReaderVersion": 3, "minWriterVersion": 7, **features}},
+        {"remove": {"path": added["path"], "dataChange": True}},
+        {"add": added | {"deletionVector": vector}},
+    ]
+    (log / f"{1:020}.json").write_text("\n".join(map(json.dumps, actions)))
+    assert names(read_files(project, "lake").build()) == ["User 1", "User 3"]
 
 
 @pytest.mark.parametrize(("mark", "kind"), [("metadata/v1.metadata.json", "Iceberg"), (".hoodie/a.commit", "Hudi")])

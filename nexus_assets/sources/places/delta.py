@@ -28,7 +28,7 @@ def copy(root: Path, entry: Entry, target: Path) -> None:
     import pyarrow.parquet as pq
 
     with explained(root, entry.path):
-        # Unlike a scan of the current files, a query applies deletion vectors and renamed columns.
+        # Unlike a scan of the current files, a query applies deletion vectors.
         query = driver("deltalake", "delta", entry.path).QueryBuilder().register("given", _table(root, entry.path))
         rows = pa.RecordBatchReader.from_stream(query.execute("select * from given"))
         with pq.ParquetWriter(target, rows.schema) as writer:
