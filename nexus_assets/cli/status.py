@@ -10,7 +10,7 @@ from nexus_assets.api.wording import LARGEST_ADVICE, moment
 from nexus_assets.cli.printing import heading, json_option, line, print_json, table, text
 from nexus_assets.config.project import load_project
 from nexus_assets.engines.access import is_built
-from nexus_assets.runtime.changes import ADVICE, hold_lines
+from nexus_assets.runtime.changes import ADVICE
 from nexus_assets.runtime.ledger import Entry, unpublished_entry
 
 
@@ -46,7 +46,7 @@ def _print_unpublished(entry: Entry) -> None:
     line()
     line(text(f"The build at {moment(entry.started_at)} UTC {verb}, and published nothing.", "bold red"))
     if entry.holds:
-        lines = [*hold_lines(entry.holds), "It would change:", *(f"  {each}" for each in entry.changes.lines()), ADVICE]
+        lines = [*entry.hold_lines(), "It would change:", *(f"  {each}" for each in entry.changes.lines()), ADVICE]
     else:
         lines = [*entry.error.splitlines(), "Put it right and run `nexus build`, which shows any value left out here."]
     for each in lines:

@@ -1,4 +1,4 @@
-"""A build in a process of its own, which reports to the explorer as lines of JSON."""
+"""A build in a process of its own, which takes the explorer's decisions as JSON and reports in lines of it."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import sys
 from nexus_assets.config.project import load_project
 from nexus_assets.errors import NexusError
 from nexus_assets.garbage import collect_less
+from nexus_assets.identity.overrides import Override
 from nexus_assets.runtime.build import build
 
 
@@ -21,9 +22,11 @@ def main(root: str) -> None:
     if sys.platform != "win32":
         os.nice(10)
     collect_less()
+    decisions = [Override(*cells) for cells in json.load(sys.stdin)]
     try:
         build(
             load_project(root),
+            decisions=decisions,
             on_step=lambda step: report(done=step.number / step.total, doing=step.model.name),
             notify=lambda message: report(doing=message),
         )

@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from threading import Condition, Thread
+
+from nexus_assets.identity.overrides import Override
 
 _PAUSE_SECONDS = 1.0
 
@@ -28,11 +31,13 @@ class Builder:
         self._root = root
         self._changed = Condition()
         self._is_requested = False
+        self._decisions: set[Override] = set()
         Thread(target=self._serve, daemon=True).start()
 
-    def request(self) -> None:
-        """Have a build start soon, or another follow the one that is running."""
+    def request(self, *decisions: Override) -> None:
+        """Have a build start soon, or another follow the one that is running. No hold stops these decisions."""
         with self._changed:
+            self._decisions.update(decisions)
             self._is_requested = True
             if not self.progress.is_running:
                 self.progress = Progress(is_running=True)
@@ -46,14 +51,18 @@ class Builder:
                 while self._changed.wait(_PAUSE_SECONDS):
                     pass
                 self._is_requested = False
-            failure = self._build()
+                decisions = json.dumps([astuple(each) for each in self._decisions])
+            failure = self._build(decisions)
             with self._changed:
                 self.progress = Progress(is_running=True) if self._is_requested else Progress(failure=failure)
 
-    def _build(self) -> str | None:
+    def _build(self, decisions: str) -> str | None:
         """Why the build failed, if it did."""
         command = [sys.executable, "-P", "-m", "nexus_assets.explorer.build_process", str(self._root)]
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+            assert process.stdin is not None
+            with suppress(BrokenPipeError), process.stdin:
+                process.stdin.write(decisions)
             for line in process.stdout or ():
                 self.progress = replace(self.progress, **json.loads(line))
         if process.returncode:

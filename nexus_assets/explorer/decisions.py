@@ -68,14 +68,14 @@ def decide(visit: Visit, body: bytes) -> None:
     decision = Decision.model_validate_json(body)
     override = replace(decision.override, note=decision.override.note.strip())
     add_override(visit.project, override, replaces=decision.replaces)
-    visit.site.builder.request()
+    visit.site.builder.request(override)
 
 
 def undo(visit: Visit, body: bytes) -> None:
     made = Decision.model_validate_json(body).override
     if not remove_overrides(visit.project, lambda each: (each.action, each.pair) == (made.action, made.pair)):
         raise NexusError("That decision has since been changed or taken back.")
-    visit.site.builder.request()
+    visit.site.builder.request(made)
 
 
 def apply(visit: Visit, body: bytes) -> None:

@@ -11,7 +11,7 @@ from nexus_assets.config.project import Project, load_project
 from nexus_assets.engines.publishing import is_being_built
 from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import file_state, fingerprint
-from nexus_assets.orchestration.assets import ALL_TYPES_TAG
+from nexus_assets.orchestration.assets import ALL_TYPES_TAG, HELD_TAG
 from nexus_assets.orchestration.polling import polled_state
 from nexus_assets.orchestration.specs import Loaded
 from nexus_assets.runtime.loading import watched_model_files
@@ -100,6 +100,8 @@ def _reason_to_wait(
         return None
     if run and run.dagster_run.is_success:
         return "Nothing has changed."
+    if run and HELD_TAG in run.dagster_run.tags:
+        return "The last run was held. Waiting until something changes, or a run accepts it."
     ended_at = (run and run.end_time) or cursor.requested_at
     wait = ended_at + min(FIRST_RETRY_SECONDS * 2**cursor.retries, LAST_RETRY_SECONDS) - now
     return f"The last run failed. Trying again in {wait:.0f} s, or when a file changes." if wait > 0 else None

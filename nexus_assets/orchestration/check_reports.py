@@ -6,9 +6,10 @@ import dagster as dg
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.engines.access import reader_of
-from nexus_assets.orchestration.specs import WARNING_CHECK, Loaded, checked_steps
+from nexus_assets.orchestration.specs import HOLD_CHECK, WARNING_CHECK, Loaded, checked_steps
 from nexus_assets.runtime.asset_states import AssetState, sum_up
 from nexus_assets.runtime.checks import CheckResult, check_whole
+from nexus_assets.runtime.ledger import Entry
 
 _COVERAGE = {
     "all": "every row",
@@ -46,6 +47,21 @@ def warning_results(loaded: Loaded, warnings: Mapping[str, Mapping[str, int]]) -
             severity=dg.AssetCheckSeverity.WARN,
             metadata={"rows": sum(causes.values()), **causes},
         )
+
+
+def hold_result(loaded: Loaded, entry: Entry) -> dg.AssetCheckResult:
+    """What a run changed or would have, and for each limit how far its worst file, source or type went past it."""
+    counts: dict[str, int] = {}
+    for hold in sorted(entry.holds, key=lambda hold: hold.count / hold.total):
+        counts |= {hold.rule: hold.count, f"{hold.rule} out of": hold.total}
+    changes = entry.changes
+    return dg.AssetCheckResult(
+        passed=entry.outcome != "held",
+        asset_key=loaded.names.key("entities"),
+        check_name=HOLD_CHECK,
+        description="\n".join(entry.hold_lines()) or None,
+        metadata={**counts, "changes": "\n".join(changes.lines()), "causes": "\n".join(changes.cause_lines())},
+    )
 
 
 def _until_the_schema_fails(checks: Iterable[CheckResult]) -> Iterator[CheckResult]:

@@ -14,6 +14,7 @@ from nexus_assets.runtime.checks import check_names
 from nexus_assets.runtime.loading import load_graph
 
 WARNING_CHECK = "is_empty"
+HOLD_CHECK = "not_held"
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,9 @@ def _check_specs(asset: Asset, key: dg.AssetKey) -> Iterator[dg.AssetCheckSpec]:
     if tables := ", ".join(f"`{step.name}`" for step in checked_steps(asset)):
         description = f"The keys and references of the tables behind it hold: {tables}."
         yield dg.AssetCheckSpec(WORKING_TABLES, asset=key, description=description, blocking=True)
+    if model.name == "entities":
+        description = "The latest build stayed within the limits under `hold_when`, or was accepted."
+        yield dg.AssetCheckSpec(HOLD_CHECK, asset=key, description=description, blocking=True)
     if model.warn_by:
         yield dg.AssetCheckSpec(WARNING_CHECK, asset=key, description=f"Warns of any rows, by `{model.warn_by}`.")
 

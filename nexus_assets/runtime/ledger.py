@@ -47,12 +47,14 @@ class Entry:
     assets: Mapping[str, AssetState] = field(default_factory=dict)
     """Every source and result table of a published run. For a failed one, the table that failed a check, if one did."""
 
+    def hold_lines(self) -> list[str]:
+        return [f"Accepted {line}" if self.outcome == "published" else line for line in hold_lines(self.holds)]
+
     def change_lines(self) -> list[str]:
         """What a published run changed. All that the first one holds is new, so it has nothing to add."""
         if self.run_id == 1:
             return []
-        accepted = [f"Accepted {line}" for line in hold_lines(self.holds)]
-        return ["Changes:", *(f"  {line}" for line in self.changes.lines()), *accepted]
+        return ["Changes:", *(f"  {line}" for line in self.changes.lines()), *self.hold_lines()]
 
 
 def published_entry(db: DuckDBPyConnection) -> Entry | None:

@@ -108,7 +108,7 @@ def test_checks_alone_measure_the_published_rows_and_build_nothing(project, depl
     result = deployment.run(selection, tags={})
     assert (result.success, materialized(result)) == (True, set())
     assert counted(checks(result)["entities", "unique"])["rows checked"] == 3
-    assert {name for _, name in checks(result)} == {"schema", "unique", "working_tables"}
+    assert {name for _, name in checks(result)} == {"schema", "unique", "working_tables", "not_held"}
 
     with duckdb.connect(project.root / "nexus.duckdb") as db:
         db.execute("insert into entities from entities")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from nexus_assets.errors import NexusError
-from nexus_assets.runtime.changes import ADVICE, Hold, hold_lines
+from nexus_assets.runtime.changes import ADVICE, Hold
 from nexus_assets.runtime.comparison import Comparison
 from nexus_assets.runtime.holds.changed_ids import changed_ids
 from nexus_assets.runtime.holds.lost_rows import lost_rows
@@ -18,7 +18,7 @@ class HeldError(NexusError):
     """A build went past a limit, and was not published."""
 
     def __init__(self, entry: Entry, note: str = "") -> None:
-        lines = [f"  {line}" for line in hold_lines(entry.holds)]
+        lines = [f"  {line}" for line in entry.hold_lines()]
         super().__init__("\n".join(filter(None, ["The build is held, and was not published.", *lines, note, ADVICE])))
         self.entry = entry
 
