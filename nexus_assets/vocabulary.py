@@ -80,7 +80,7 @@ ROLE_MAILBOXES = _words("""
 
 TITLES = _words("""
     capt col cpa dame dds dr dra esq fr frau herr hon lady lt madame mba md miss mlle mme mr mrs ms mx phd prof
-    professor rabbi rev rn sgt sir sra srta
+    professor rabbi rev rn sgt sir sra srta admiral baroness baronet captain colonel doctor reverend
 """)
 
 NAME_PARTICLES = _words("bin bint da das de del della den der di do dos du el la le ten ter van von y zu")

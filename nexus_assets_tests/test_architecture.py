@@ -15,7 +15,18 @@ MODULES = {
 # Each part may import only those before it.
 ORDER = [
     *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "config", "stores", "sources"),
-    *("identity", "compiler", "engines", "runtime", "drafting", "api", "delivery", "explorer", "orchestration"),
+    *(
+        "identity",
+        "matching",
+        "compiler",
+        "engines",
+        "runtime",
+        "drafting",
+        "api",
+        "delivery",
+        "explorer",
+        "orchestration",
+    ),
     *("definitions", "cli", ""),
 ]
 

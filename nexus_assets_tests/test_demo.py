@@ -24,7 +24,7 @@ def test_a_query_in_the_readme_gives_the_rows_under_it(demo, query, table):
 
 def test_all_seven_types_have_entities(demo):
     assert dict(demo.rows("select entity_type, count(*) from entities group by all")) == {
-        "person": 15,
+        "person": 16,
         "group": 6,
         "contract": 4,
         "product": 2,
@@ -44,6 +44,11 @@ def test_people_are_joined_across_sources_and_kept_apart_on_shared_things(demo):
         "phone:+16175550180",
     } <= set(demo.groups())
     assert demo.value("select name from entities where email = 'john@larkspur.example'") == "John Okafor"
+
+
+def test_a_misspelt_contact_is_matched_and_a_namesake_waits_for_review(demo):
+    assert demo.rows("select identifier_value_a, identifier_value_b from matches") == [("C03", "C11")]
+    assert demo.rows("select identifier_value_a, identifier_value_b from match_candidates") == [("C07", "C12")]
 
 
 def test_only_the_placeholders_are_rejected(demo):

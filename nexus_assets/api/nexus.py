@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from nexus_assets.api import explaining, exporting, searching
+from nexus_assets.api import evaluating, explaining, exporting, matching, searching
 from nexus_assets.api.health import Status, count_entities, read_status
 from nexus_assets.api.links import member_keys
 from nexus_assets.api.offering import find_or_offer
@@ -63,6 +63,18 @@ class Nexus:
         """Entities by any name or identifier that they have had, or a part of one."""
         with self.results() as db:
             return searching.search(db, self.project, text, entity_type, Window(limit, offset))[0]
+
+    def candidates(
+        self, *, entity_type: str | None = None, limit: int = 20, offset: int = 0
+    ) -> Page[matching.Candidate]:
+        """The pairs that matching left for review, best first."""
+        with self.results() as db:
+            return matching.candidates(db, self.project.settings, entity_type, Window(limit, offset))
+
+    def evaluate(self, truth: str, *, limit: int = 5) -> list[evaluating.Evaluation]:
+        """Pairwise precision and recall against a trait that holds the answer, for each entity type that has it."""
+        with self.results() as db:
+            return evaluating.evaluate(db, self.project.settings, truth, Window(limit))
 
     def counts(self) -> dict[str, int]:
         """How many entities there are of each type."""

@@ -33,9 +33,9 @@ def regroup(project: Project, keys: Collection[int], overrides: Iterable[Overrid
     with open_results(project) as trial:
         around = cluster_keys(trial, keys)
         given = {
-            "scope.affected": f"from {among(around)} as affected (identifier_key)",
+            "scope.regrouped": f"from {among(around)} as regrouped (identifier_key)",
             "work.override_links": _override_links(overrides),
-            "scratch.components": "select identifier_key, 0::bigint as component_key from scope.affected",
+            "scratch.components": "select identifier_key, 0::bigint as component_key from scope.regrouped",
             "scratch.guarded_components": "select 0::bigint as component_key",
         }
         install_macros(trial, settings.phone_region)
@@ -67,7 +67,7 @@ def _prepared(trial: DuckDBPyConnection, renderer: Renderer, name: str, built: s
 
 def _override_links(overrides: Iterable[Override]) -> str:
     return f"""
-        with members as materialized (from work.identifiers where identifier_key in (from scope.affected))
+        with members as materialized (from work.identifiers where identifier_key in (from scope.regrouped))
         select action, a.identifier_key as a_key, b.identifier_key as b_key
         from (values {", ".join(f"({literals(astuple(each))})" for each in overrides)}) as lines ({", ".join(COLUMNS)})
         inner join members as a on (lines.entity_type, identifier_type_a, identifier_value_a)

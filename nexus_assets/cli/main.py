@@ -18,6 +18,8 @@ _MODULES = {
     "search": "search",
     "lookup": "lookup",
     "explain": "explain",
+    "review": "review",
+    "evaluate": "evaluate",
     "explore": "explore",
     "export": "export",
     "merge": "corrections",

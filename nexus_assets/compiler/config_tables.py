@@ -69,6 +69,15 @@ def config_models(settings: Settings, suppressions: Suppressions | None) -> list
             ],
         ),
         constant_model(
+            "work.match_fields",
+            "entity_type, field, kind, merge_above, review_above double",
+            [
+                (name, *field, str(match.merge_above), match.review_above)
+                for name, match in settings.matching.items()
+                for field in match.kinds(name).items()
+            ],
+        ),
+        constant_model(
             "work.sources",
             "source, position integer",
             [(source.name, position) for position, source in enumerate(settings.sources)],
@@ -111,6 +120,9 @@ def config_constants(settings: Settings, suppressions: Suppressions | None) -> d
         "has_renamed_types": literal(bool(renamed_types(settings))),
         "entity_types": text_list(settings.entity_types),
         "unresolved_types": text_list(name for name in settings.entity_types if not settings.is_resolved(name)),
+        "has_matching": literal(bool(settings.matching)),
+        "matched_types": text_list(settings.matching),
+        "matched_fields": text_list({field for name, each in settings.matching.items() for field in each.kinds(name)}),
         "placeholders": text_list(vocabulary.PLACEHOLDERS),
         "filler_emails": text_list(vocabulary.FILLER_EMAILS),
         "filler_phone": literal(rf"^(\+[0-9]{{0,3}})?({repeated_digit}|{_any_of(vocabulary.FILLER_PHONES)})$"),

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from nexus_assets.compiler.config_tables import config_constants, config_models, constant_model
+from nexus_assets.compiler.config_tables import config_constants, config_models, constant_model, select_rows
 from nexus_assets.compiler.dbt.nodes import Json
 from nexus_assets.compiler.model import READ_STEP, Graph, Model
 from nexus_assets.compiler.sql_files import packaged_models
@@ -79,11 +79,14 @@ def _for_each_type(model: Model, entity_types: Collection[str]) -> list[Model]:
 
 
 def _switched(models: Graph, constants: Mapping[str, str]) -> dict[str, Model]:
-    """A model whose `only_if` is false is dropped or, if it names an `otherwise`, does that model's work instead."""
+    """A model whose `only_if` is false is dropped, unless it is `otherwise` empty or does another model's work."""
     graph = {}
     for name, model in models.items():
         if model.only_if is None or constants[model.only_if] == "true":
             graph[name] = model
+        elif model.otherwise == "empty":
+            no_rows = select_rows({column.name: column.sql_type for column in model.columns}, [])
+            graph[name] = replace(model, sql=no_rows, kind="select", inputs=frozenset(), replaces=None)
         elif model.otherwise:
             graph[name] = model.doing(models[model.otherwise])
     return graph

@@ -8,7 +8,7 @@ from nexus_assets.fingerprints import fingerprint
 
 Kind = Literal[
     # A file in `sql/` may choose these. `sql/README.md` explains them.
-    "select", "log", "assertion", "pivot", "repeats", "components", "guards", "reread", "report",
+    "select", "log", "assertion", "pivot", "repeats", "components", "guards", "matching", "reread", "report",
     # The compiler makes these.
     "read", "purge", "artifacts", "state_rows", "computed_rows", "user_sql", "python", "dbt", "dbt_call", "dbt_cleanup",
 ]  # fmt: skip

@@ -14,7 +14,9 @@ from nexus_assets.packaged import packaged
 def packaged_models() -> tuple[Model, ...]:
     """A model with `{type}` in its name stands for one model per entity type."""
     folder = packaged("sql")
-    return tuple(_load(path, folder) for path in sorted(folder.glob("*/**/*.sql")))
+    # The scripts of `sql/matching` are not models. One model, of the kind `matching`, runs them all.
+    paths = sorted(path for path in folder.glob("*/**/*.sql") if folder / "matching" not in path.parents)
+    return tuple(_load(path, folder) for path in paths)
 
 
 def _load(path: Path, folder: Path) -> Model:
@@ -33,6 +35,7 @@ def _load(path: Path, folder: Path) -> Model:
         lines=lines | {"sql": comment.count("\n") + 2},
         is_view=relation == "view",
         columns=tuple(Column(column, *text.split(", ", 1)) for column, text in header.pop("columns", {}).items()),
+        inputs=frozenset(header.pop("inputs", ())),
         pivot=Pivot(**header.pop("pivot")) if "pivot" in header else None,
         **header,
     )

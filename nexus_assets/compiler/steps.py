@@ -49,7 +49,7 @@ def _limiting_scopes(plan: Plan) -> set[str]:
     """The others hold everything, and so are neither built nor tested against."""
     if not plan.is_full:
         return {name for name, model in plan.graph.items() if model.schema == "scope"}
-    by_type = {"scope.identifiers", "scope.affected"} if plan.left_out_types else set()
+    by_type = {"scope.identifiers", "scope.regrouped", "scope.affected"} if plan.left_out_types else set()
     return by_type | ({"scope.inputs"} if plan.has_unread_inputs else set())
 
 

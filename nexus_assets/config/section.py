@@ -5,6 +5,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
 from nexus_assets.errors import suggestion
+from nexus_assets.quoting import lower
 from nexus_assets.vocabulary import BUILT_IN_IDENTIFIER_TYPES
 
 T = TypeVar("T")
@@ -39,6 +40,11 @@ def identifier_type(written: str) -> str:
     """`Email` and `User ID` are the built-in types, or they would miss those types' rules. Others stay as written."""
     folded = written.lower().replace(" ", "_")
     return folded if folded in BUILT_IN_IDENTIFIER_TYPES else written
+
+
+def trait_name(written: str) -> str:
+    """The one spelling of a trait's name. The `trait_name` SQL macro does the same to rows."""
+    return lower(written.strip()).replace("\xa0", "_").replace(" ", "_")
 
 
 def _by_identifier_type(given: dict[str, T]) -> dict[str, T]:

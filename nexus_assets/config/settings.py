@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from nexus_assets.config.databases import DatabaseRows, Destination
-from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, as_list, identifier_type
-from nexus_assets.config.sources import Source
+from nexus_assets.config.matching import Match, OptionalMatch
+from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, as_list, identifier_type, trait_name
+from nexus_assets.config.sources import EntityMapping, Source
 from nexus_assets.errors import suggestion
 from nexus_assets.quoting import lower
 from nexus_assets.vocabulary import ID_PREFIXES
@@ -25,11 +26,6 @@ STANDARD_TRAIT_TYPES: dict[str, TraitType] = {
     "contract_start_date": "date",
     "contract_end_date": "date",
 }
-
-
-def trait_name(written: str) -> str:
-    """The one spelling of a trait's name. The `trait_name` SQL macro does the same to rows."""
-    return lower(written.strip()).replace("\xa0", "_").replace(" ", "_")
 
 
 class IdentifierRule(Section):
@@ -58,6 +54,14 @@ class EntityType(Section):
     """False: follow no links, so each record's anchor is an entity."""
     identifiers: ByIdentifierType[IdentifierRule] = {}
     """Identifier rules for this type alone, laid over the top-level ones."""
+    match: OptionalMatch = None
+    """`true`, or settings: also merge entities that share no identifier, by their other fields."""
+
+    @model_validator(mode="after")
+    def _matches_only_if_resolved(self) -> Self:
+        if self.match and not self.resolve:
+            raise ValueError("match needs resolve: true")
+        return self
 
 
 class TraitRule(Section):
@@ -218,6 +222,12 @@ class Settings(Section):
                 if name not in self.entity_types:
                     hint = suggestion(name, self.entity_types)
                     raise ValueError(f"source {source.name!r}: {name!r} is not in entity_types.{hint}")
+            for label, entity in (pair for mapping in source.mappings for pair in mapping.entities.items()):
+                if not entity.identifiers and not self.matched_traits(entity):
+                    raise ValueError(
+                        f"source {source.name!r}: {label!r} needs identifiers, or else `match: true` on the entity "
+                        f"type {entity.type!r} and a trait to match on, such as name"
+                    )
         return self
 
     @model_validator(mode="after")
@@ -235,6 +245,16 @@ class Settings(Section):
             if name not in self.entity_types:
                 raise ValueError(f"destinations: {name!r} is not in entity_types.{suggestion(name, self.entity_types)}")
         return self
+
+    @property
+    def matching(self) -> dict[str, Match]:
+        """The settings of the entity types that are matched."""
+        return {name: each.match for name, each in self.entity_types.items() if each.match and self.is_resolved(name)}
+
+    def matched_traits(self, entity: EntityMapping) -> list[str]:
+        """The traits, as a mapping names them, that matching compares."""
+        kinds = self.matching[entity.type].kinds(entity.type) if entity.type in self.matching else {}
+        return [name for name in entity.traits if trait_name(name) in kinds]
 
     def is_resolved(self, entity_type: str) -> bool:
         """Whether a type's links are followed. Results may still hold a type that the config no longer names."""

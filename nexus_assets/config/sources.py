@@ -60,8 +60,8 @@ class EntityMapping(Section):
 
     type: str
     """One of the project's `entity_types`."""
-    identifiers: Annotated[ByIdentifierType[Identifiers], Field(min_length=1)]
-    """The column, or list of columns, for each identifier type."""
+    identifiers: ByIdentifierType[Identifiers] = {}
+    """The column, or list of columns, for each identifier type. Only a type with `match` can do without."""
     traits: dict[str, Trait] = {}
     """The column for each trait."""
 

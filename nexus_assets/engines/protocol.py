@@ -1,6 +1,6 @@
 """What the runtime needs from whatever runs its SQL."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -102,6 +102,9 @@ class Engine(Reader, Protocol):
         self, name: str, select: str, function: "Callable[[pa.Table], pa.Table]", schema: "pa.Schema"
     ) -> None:
         """A table made by a function that is handed all the rows of one or more `component_key`s at a time."""
+
+    def workspace(self, tables: Iterable[str]) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        """An empty DuckDB database in this process's memory, where these stored tables go by their bare names."""
 
     def forget(self) -> None:
         """Have `publish` leave no copy of any row that was ever deleted or replaced."""

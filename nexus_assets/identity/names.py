@@ -21,6 +21,11 @@ _GENERATIONS |= {"iii": "iii", "iv": "iv"}
 _NO_WORD = frozenset(["unknown", "undefined", "null", "none", "fnu", "lnu"])
 _FAMILY_FIRST_SCRIPTS = frozenset(["CJK", "HANGUL", "HIRAGANA", "KATAKANA"])
 
+SPECIAL_WORDS = frozenset(
+    [*vocabulary.TITLES, *_GENERATIONS, *_NO_WORD, "and", *" ".join(vocabulary.PLACEHOLDER_NAMES).split()]
+)
+"""The words that `parse_name` may not take as they stand."""
+
 
 class Name(NamedTuple):
     """A name as words in lower case, without accents or titles."""

@@ -102,6 +102,10 @@ class Execution:
                 from nexus_assets.identity.guards import DECISIONS, apply_guards
 
                 engine.create_by_component(model.name, step.sql, apply_guards, DECISIONS)
+            case "matching":
+                from nexus_assets.runtime.matching import select_scored_pairs
+
+                return write(engine, step, select_scored_pairs(engine, plan.project.settings, step))
             case "read":
                 engine.read_inputs(self.inputs_read)
                 keys = [(key,) for key in (*self.inputs_read, *plan.removed_inputs)]

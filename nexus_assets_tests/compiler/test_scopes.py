@@ -25,4 +25,4 @@ def test_a_new_record_reaches_its_own_entity_and_no_other(project):
             if step.model.name in rows
         }
     assert found == rows
-    assert len(found) == 2
+    assert len(found) == 3

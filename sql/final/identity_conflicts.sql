@@ -57,3 +57,5 @@ select
 from conflicts
 inner join with_entities as subjects on conflicts.identifier_key = subjects.identifier_key
 left join with_entities as anchors on conflicts.anchor_key = anchors.identifier_key
+-- A match may have joined the two ends after all.
+where subjects.entity_id is distinct from anchors.entity_id

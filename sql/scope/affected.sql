@@ -1,34 +1,29 @@
 /*
 creates: table scope.affected
 about: >
-  Every identifier whose entity a change could alter: the changed identifiers, their variants, the others in their
-  records, and all that were in a connected component with any of those.
+  Every identifier whose entity a change could alter. Without matching, those are the regrouped ones. With it, they
+  include all that shared an entity with one of those, or with an end of a match that came or went.
 grain: identifier
 columns:
   identifier_key: bigint
 */
-with touched_sets as (
-    select set_key from scratch.record_members semi join scope.identifiers using (identifier_key)
+with reached as (
+    select identifier_key from scope.regrouped
+    union all
+    select a_key from changes.match_links
+    union all
+    select b_key from changes.match_links
 ),
 
-reached as (
-    select identifier_key from scope.identifiers
-    union
-    select identifier_key from scratch.record_members semi join touched_sets using (set_key)
-    union
-    select unnest([anchor_key, identifier_key])
-    from work.variant_links
-    where in_scope(anchor_key, scope.identifiers) or in_scope(identifier_key, scope.identifiers)
-),
-
-reached_clusters as (
-    select cluster_key
+reached_entities as (
+    select entity_key
     from previous.identifier_entities
     semi join reached using (identifier_key)
 )
 
-select identifier_key from reached
+select identifier_key from scope.regrouped
 union
 select identifier_key
 from previous.identifier_entities
-semi join reached_clusters using (cluster_key)
+semi join reached_entities using (entity_key)
+where $has_matching

@@ -13,7 +13,7 @@ from nexus_assets.compiler.ordering import in_order, inputs_of, upstream
 from nexus_assets.compiler.user_models import refusals
 from nexus_assets.compiler.user_models.folder import folder_models
 from nexus_assets.config.project import Project
-from nexus_assets.config.settings import trait_name
+from nexus_assets.config.section import trait_name
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.fingerprints import fingerprint
 

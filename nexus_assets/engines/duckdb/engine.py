@@ -1,6 +1,6 @@
 """The default engine: DuckDB, on a working copy of `nexus.duckdb`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -122,6 +122,17 @@ class DuckEngine(DuckReader):
         self.db.register("loaded_rows", table)
         self.create_table(name, "select * from loaded_rows")
         self.db.unregister("loaded_rows")
+
+    @contextmanager
+    def workspace(self, tables: Iterable[str]) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self.db.cursor() as db:
+            db.execute("attach ':memory:' as workspace; use workspace")
+            try:
+                for name in tables:
+                    db.execute(f"create view {name.rpartition('.')[2]} as select * from nexus.{name}")
+                yield db
+            finally:
+                db.execute("use memory; detach workspace")
 
     def forget(self) -> None:
         self._is_forgetting = True

@@ -1,7 +1,7 @@
 """The `Engine` on Spark. A draft is a list of folders, and writing a table makes a new one."""
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from nexus_assets.config.project import Project
-from nexus_assets.engines.protocol import FOR_ONE_RUN, Row, select_repeats
+from nexus_assets.engines.protocol import FOR_ONE_RUN, EngineError, Row, select_repeats
 from nexus_assets.engines.publishing import attach_read_only, new_draft
 from nexus_assets.engines.spark import store
 from nexus_assets.engines.spark.components import find_components
@@ -33,6 +33,8 @@ from nexus_assets.errors import NexusError
 from nexus_assets.sources.feeds import Input
 from nexus_assets.sources.privacy import audience, make_folder
 from nexus_assets.sources.shapes import SHAPES
+
+_MOST_ROWS_GATHERED = 50_000_000
 
 WRITTEN_OUT = (
     "entity_id_aliases",
@@ -95,6 +97,20 @@ class SparkEngine:
         self._outline.db.register("loaded_rows", table)
         self._create_here(table_name(name), "select * from loaded_rows")
         self._outline.db.unregister("loaded_rows")
+
+    @contextmanager
+    def workspace(self, tables: Iterable[str]) -> Iterator[duckdb.DuckDBPyConnection]:
+        spill = str(self._project.private / "draft" / "spill")
+        with duckdb.connect(config={"preserve_insertion_order": False, "temp_directory": spill}) as db:
+            for name in tables:
+                [(count,)] = self.rows(f"select count(*) from {name}")
+                if count > _MOST_ROWS_GATHERED:
+                    raise EngineError(
+                        f"on Spark, matching runs on the driver, and takes up to {_MOST_ROWS_GATHERED:,} values. "
+                        f"{name} has {count:,}. Leave some fields out of `match`, or use DuckDB."
+                    )
+                db.register(name.rpartition(".")[2], self.fetch(f"select * from {name}"))
+            yield db
 
     def columns(self, name: str) -> dict[str, str] | None:
         return self._outline.columns(table_name(name))

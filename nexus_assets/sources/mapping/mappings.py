@@ -25,7 +25,14 @@ def read_mapping(converter: Converter, project: Project, feed: Feed, mapping: Ma
     cells = stage_cells(converter.db, project, feed, mapping, list(converter.files.values()))
     shared = {"input_key": "input_key", "file_row": "file_row"}
     origin = Origin(cells.staged.table, shared)
-    work = Workings(converter, cells, Rows(), origin, partial(allowed_parts, project.settings, feed.source))
+    work = Workings(
+        converter,
+        cells,
+        Rows(),
+        origin,
+        partial(allowed_parts, project.settings, feed.source),
+        project.settings.matched_traits,
+    )
     work.rows.count(origin)
     work.rows.reject_skipped(cells.staged.skipped)
 

@@ -32,6 +32,7 @@ class Workings:
     rows: Rows
     origin: Origin
     allowed_parts: Callable[[str], list[str]]
+    matched_traits: Callable[[EntityMapping], list[str]]
 
     def derive(self, kind: str, expression: str) -> str:
         return add_column(self.converter.db, self.cells.staged.table, kind, expression)
@@ -70,6 +71,8 @@ def add_entity(
         for name, cells in entity.identifiers.items()
         for cell in cells
     ]
+    if (matched := work.matched_traits(entity)) and not entity.is_many:
+        values.append(_Value("row_id", _row_id(work, role, values, [entity.traits[name] for name in matched])))
     record = _record(work, entity, values, tuple(unnest for _, unnest in items.values()))
     origin, reference = record.spread(work.origin), record.reference
     shared = {"entity_type": reference["type"], "edge_id": reference.get("edge_id", "null")}
@@ -111,6 +114,33 @@ def _own_id(values: list[_Value]) -> str:
     ordered = sorted(values, key=lambda value: value.type.endswith(("email", "phone", "domain")))
     spelled = (f"{literal(value.type + ':')} || {value.sql}{'[1]' * value.is_list}" for value in ordered)
     return f"coalesce({', '.join(spelled)})"
+
+
+def _row_id(work: Workings, role: str, values: list[_Value], matched: list[Cell]) -> str:
+    """An identifier for a row that has none but has something to match on: a hash of its cells. Null for other rows.
+
+    Copies of a row in one file are numbered, so that it is for matching to say whether they are one entity.
+    """
+    db, table, blank = work.converter.db, work.cells.staged.table, literals(["", *sorted(PLACEHOLDERS)])
+    firsts = [f"list_aggregate({value.sql}, 'max')" if value.is_list else value.sql for value in values]
+    has_something = f"coalesce({', '.join(map(work.cells.text, matched))}) is not null"
+    needs_id = " and ".join(
+        [has_something, *(f"coalesce(lower(ltrim({first}, '0')), '') in ({blank})" for first in firsts)]
+    )
+    if not db.execute(f"select 1 from {table} where {needs_id} limit 1").fetchone():
+        return "null::varchar"
+    # In an order that rearranging the config does not change.
+    cells = [work.cells.texts[cell] for cell in sorted(work.cells.texts, key=label)]
+    content = f"to_json([{literals([work.converter.source.name, role])}, {', '.join(cells)}])"
+    column = work.derive("varchar", f"if({needs_id}, md5({content}), null)")
+    db.execute(f"""
+        update {table} set {column} = concat({column}, '-', copies.copy)
+        from (
+            select rowid as id, row_number() over (partition by input_key, {column}) as copy
+            from {table} where {column} is not null
+        ) as copies
+        where {table}.rowid = copies.id and copies.copy > 1""")
+    return column
 
 
 def _record(work: Workings, entity: EntityMapping, values: list[_Value], unnests: tuple[str, ...]) -> Record:

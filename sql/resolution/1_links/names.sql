@@ -5,7 +5,7 @@ about: >
   The names that people's records have had, by the record's anchor. `named_key` is the identifier that the trait
   named. Where several people may use that identifier, the trait's event tells whose name it is.
 grain: anchor, named identifier and name
-replaces: in_scope(identifier_key, scope.affected)
+replaces: in_scope(identifier_key, scope.regrouped)
 columns:
   identifier_key: bigint
   named_key: bigint
@@ -19,7 +19,7 @@ with name_rows as not materialized (
         and trait_value != ''
         -- A shared identifier is in no anchor's component, so the scope may lack it.
         and (
-            in_scope(identifier_key, scope.affected)
+            in_scope(identifier_key, scope.regrouped)
             or identifier_key in (select shared_identifiers.identifier_key from previous.shared_identifiers)
         )
 ),
@@ -103,4 +103,4 @@ anchored as (
 select distinct identifier_key, anchored.named_key, anchored.name
 from anchored
 inner join work.identifiers using (identifier_key)
-where identifiers.entity_type = 'person' and in_scope(identifier_key, scope.affected)
+where identifiers.entity_type = 'person' and in_scope(identifier_key, scope.regrouped)

@@ -19,4 +19,4 @@ with contested as (
 
 select identifier_key
 from contested
-where in_scope(identifier_key, scope.affected)
+where in_scope(identifier_key, scope.regrouped)

@@ -6,7 +6,7 @@ about: >
   identifier and event belongs to this anchor's entity.
 grain: contested identifier and event
 key: [identifier_key, event_id]
-replaces: in_scope(identifier_key, scope.affected)
+replaces: in_scope(identifier_key, scope.regrouped)
 columns:
   identifier_key: bigint
   event_id: varchar

@@ -6,7 +6,7 @@ about: >
   it last before the event, or else its first holder. Events of the present holder need no row.
 grain: identifier and event
 key: [identifier_key, event_id]
-replaces: in_scope(identifier_key, scope.affected)
+replaces: in_scope(identifier_key, scope.regrouped)
 columns:
   identifier_key: bigint
   event_id: varchar

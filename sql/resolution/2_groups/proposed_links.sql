@@ -11,10 +11,10 @@ with unresolved as (
 select anchor_key, identifier_key, kind, first_seen_at, last_seen_at
 from work.links
 anti join unresolved using (identifier_key)
-where in_scope(identifier_key, scope.affected)
+where in_scope(identifier_key, scope.regrouped)
 
 union all
 
 select a_key, b_key, 'merge', null, null
 from work.override_links
-where action = 'merge' and in_scope(b_key, scope.affected)
+where action = 'merge' and in_scope(b_key, scope.regrouped)

@@ -6,7 +6,7 @@ about: >
   to this anchor's entity. Other records need no row, because all their identifiers are in one entity.
 grain: contested identifier and record
 key: [identifier_key, record_key]
-replaces: in_scope(identifier_key, scope.affected)
+replaces: in_scope(identifier_key, scope.regrouped)
 columns:
   identifier_key: bigint
   record_key: uhugeint

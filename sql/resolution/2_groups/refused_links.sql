@@ -4,7 +4,7 @@ asset: resolved_{type}_identifiers
 about: The links that were not followed, with the rule that fired and the identifier type it fired on.
 grain: anchor and identifier
 key: [anchor_key, identifier_key]
-replaces: in_scope(identifier_key, scope.affected)
+replaces: in_scope(identifier_key, scope.regrouped)
 columns:
   anchor_key: bigint
   identifier_key: bigint

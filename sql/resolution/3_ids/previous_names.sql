@@ -6,4 +6,4 @@ grain: identifier and name
 */
 select identifier_key, name
 from previous.names
-where in_scope(identifier_key, scope.affected)
+where in_scope(identifier_key, scope.regrouped)

@@ -1,14 +1,13 @@
 /*
-creates: table work.identifier_entities
+creates: table work.exact_entities
 asset: resolved_{type}_identifiers
 about: >
-  The entity of each identifier. `entity_key` is the least identifier key in the entity. `cluster_key` is the least in
-  its connected component before any link was refused, which is as far as a later change can reach.
+  The entity of each identifier by the exact rules. It is stored only for matching to start from. Without matching, its
+  SELECT gives `work.identifier_entities` directly.
 grain: identifier in the sources
 key: [identifier_key]
-references: {identifier_key: work.identifiers}
-replaces: in_scope(identifier_key, scope.affected)
-purges: identifier_key in (select identifier_key from scratch.forgotten_identifiers)
+only_if: has_matching
+replaces: in_scope(identifier_key, scope.regrouped)
 columns:
   identifier_key: bigint
   entity_key: bigint
@@ -24,7 +23,7 @@ with seen as (
         max(last_seen_at) as last_seen_at,
         cast(sum(mention_count) as bigint) as mention_count
     from work.sightings
-    where in_scope(identifier_key, scope.affected)
+    where in_scope(identifier_key, scope.regrouped)
     group by identifier_key
 ),
 

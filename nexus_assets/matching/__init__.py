@@ -1,0 +1,1 @@
+"""Matching: finding the entities that are one, although they share no identifier."""

@@ -1,0 +1,193 @@
+-- Each value in the form in which it is compared, and how common it is.
+-- The functions named `..._of` are Python, in nexus_assets/matching.
+
+create view observed as
+select entity_key, cast(field as field_name) as field, value
+from match_values
+where entity_type = $entity_type;
+
+-- Lower-case ASCII words with one space between them.
+create macro words(value) as
+case
+    when regexp_full_match(value, '[A-Za-z0-9]+( [A-Za-z0-9]+)*') then lower(value)
+    else trim(regexp_replace(
+        replace(lower(if(strlen(value) = length(value), value, ascii_of(value))), '''', ''), '[^a-z0-9]+', ' ', 'g'
+    ))
+end;
+
+create macro digits(value) as regexp_replace(value, '[^0-9]+', '', 'g');
+
+-- Values that are slow to read are read once each. A person's name gives a row for each of its parts.
+create table readings as
+with written as (
+    select distinct field, fields.kind, fields.name_part, observed.value
+    from observed
+    inner join fields using (field)
+    where fields.is_slow
+),
+
+-- Most names are one plain word to a part, and need no parser.
+names as (
+    select
+        field,
+        name_part,
+        value,
+        string_split(lower(value), ' ') as words,
+        regexp_full_match(value, if(name_part = 'whole', '[A-Za-z]+ [A-Za-z]+', '[A-Za-z]+'))
+        and words[1] not in (select word from special_words)
+        and words[-1] not in (select word from special_words) as is_plain
+    from written
+    where name_part is not null
+),
+
+parts as (
+    select field, value, 'first_name' as part, words[1] as text from names where is_plain and name_part != 'family'
+    union all
+    select field, value, 'last_name', words[-1] from names where is_plain and name_part != 'given'
+    union all
+    select field, value, unnest(name_parts_of(value, name_part), recursive := true) from names where not is_plain
+)
+
+select field, value, cast(part as field_name) as compared_field, text
+from parts
+
+union all
+
+select
+    field,
+    value,
+    field,
+    case kind
+        when 'date' then if(regexp_matches(value, '^\d{4}-\d\d-\d\d'), value[:10], date_of(value))
+        when 'address' then address_of(words(value))
+        when 'organization_name' then organization_of(words(replace(value, '.', '')))
+        when 'person_name' then array_to_string(list_sort(string_split(words(value), ' ')), ' ')
+        when 'domain' then regexp_extract(lower(value), '^(?:\w+://)?(?:www\.)?([^/:?#]*)', 1)
+        when 'postal_code' then replace(words(regexp_replace(value, '^(\d{5})-\d{4}$', '\1')), ' ', '')
+        when 'gender' then case
+            when lower(value) in ('m', 'male', 'man') then 'male'
+            when lower(value) in ('f', 'female', 'woman') then 'female'
+        end
+        else words(value)
+    end
+from written
+where name_part is null;
+
+create table field_values as
+with spelled as (
+    select observed.entity_key, readings.compared_field as field, readings.text
+    from observed
+    inner join readings using (field, value)
+
+    union all
+
+    select
+        observed.entity_key,
+        field,
+        case fields.kind
+            -- `info@` tells of a company, but not of which person there.
+            when 'email' then case
+                when not $is_person or lower(split_part(value, '@', 1)) not in (select word from role_mailboxes)
+                    then lower(value)
+            end
+            -- The last ten digits are the same with and without a country code.
+            when 'phone' then right(digits(value), 10)
+            when 'code' then replace(words(value), ' ', '')
+        end as text
+    from observed
+    inner join fields using (field)
+    where not fields.is_slow
+)
+
+-- Counting and blocking go by `bucket`, a number that equal values share. Comparing goes by the text itself.
+select entity_key, field, text, hash(field, text) as bucket
+from spelled
+where ltrim(text, '0-') != '' and text not in (select word from placeholders);
+
+create table entity_shapes as
+select
+    entity_key,
+    count(*) as value_count,
+    sum(bucket) as fingerprint,
+    bool_or(fields.kind in ('given_name', 'organization_name')) as has_name,
+    bool_or(fields.kind in ('date', 'address', 'postal_code', 'email', 'phone', 'domain', 'code')) as has_detail
+from field_values
+inner join fields using (field)
+group by entity_key;
+
+-- An entity with hundreds of values would be compared hundreds of times over, and would resemble everyone.
+delete from field_values
+where rowid in (
+    select rowid
+    from field_values
+    where entity_key in (select entity_key from entity_shapes where value_count > $max_values)
+    qualify dense_rank() over (partition by entity_key, field order by bucket) > $max_values
+);
+
+-- A customer's thousand orders would make her name and address look common. So of the entities that have just the same
+-- name and details, one is counted, and the others are its copies.
+create table copies as
+with full_shapes as (
+    select entity_key, fingerprint from entity_shapes where has_name and has_detail
+)
+
+select
+    entity_key,
+    first_value(entity_key) over alike as original_key,
+    lag(entity_key) over alike as previous_key
+from full_shapes
+inner join match_entities using (entity_key)
+where fingerprint in (select fingerprint from full_shapes group by fingerprint having count(*) > 1)
+window alike as (partition by fingerprint order by match_entities.label)
+qualify previous_key is not null;
+
+create view counted_values as
+select * from field_values anti join copies using (entity_key);
+
+create table repeated_values as
+select field, bucket, cast(count(distinct entity_key) as integer) as holders
+from counted_values
+group by field, bucket
+having holders > 1;
+
+-- The fields that have values. One whose values repeat has shown its variety, and needs less of a guess.
+create table compared_fields as
+with populations as (
+    select field, count(*) as population from counted_values group by field
+),
+
+repeats as (
+    select field, sum(holders) as repeated from repeated_values group by field
+)
+
+select
+    field,
+    kind,
+    fields.role,
+    fields.is_place,
+    kinds.is_selective,
+    populations.population,
+    case
+        when population < 20 or kinds.is_selective then kinds.variety
+        else greatest(2, kinds.variety * (1 - coalesce(repeats.repeated, 0) / population))
+    end as variety
+from populations
+inner join fields using (field)
+inner join kinds using (kind)
+left join repeats using (field);
+
+-- The words of organisations' names, each with the number of different names that have it.
+create table name_words as
+with names as (
+    select distinct readings.text
+    from readings
+    inner join fields using (field)
+    where fields.kind = 'organization_name'
+)
+
+select
+    word,
+    cast(count(*) as integer) as holders,
+    bits(1 + (select count(*) + 100 from names) / count(*)) as rarity
+from (select unnest(list_distinct(string_split(text, ' '))) as word from names) as words
+group by word;
