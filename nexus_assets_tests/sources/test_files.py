@@ -40,6 +40,7 @@ SAVED = {
     "windows.csv": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "utf16.txt": CLEAN.encode("utf-16"),
     "utf16_unmarked.csv": CLEAN.encode("utf-16-le"),
+    "decomposed.csv": CLEAN.replace("é", "e\u0301").replace(", J", ",\xa0J"),
     "old_mac.csv": CLEAN.replace("\n", "\r"),
     "semicolons.csv": "sep=;\nId;Full Name;City\n007;Doe, José;Lyon\n8;Ann;Oslo",
     "tabs.tsv": "City\tFull Name\tId\n\tDoe, José\t007\nOslo\tAnn\t8\n",

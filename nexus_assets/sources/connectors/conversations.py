@@ -14,6 +14,7 @@ from nexus_assets.config.settings import Settings
 from nexus_assets.quoting import literals
 from nexus_assets.sources.connectors.rows import select, select_memberships, select_rejections
 from nexus_assets.sources.connectors.streams import BATCH_SIZE, EXCERPT_LENGTH, Rejection, as_json
+from nexus_assets.sources.mapping.values import text_sql
 from nexus_assets.sources.scratch import new_table
 from nexus_assets.sources.shapes import select_row_counts
 from nexus_assets.vocabulary import FREE_MAIL_DOMAINS, SOCIAL_DOMAINS
@@ -113,7 +114,7 @@ def conversation_rows(table: str, settings: Settings) -> dict[str, str]:
 
     person = {"entity_type": "'person'", "identifier_type": "'email'", "identifier_value": "email"}
     group = {"entity_type": "'group'", "identifier_type": "'domain'", "identifier_value": "domain"}
-    event = {"event_name": "event_type", "event_type": "event_type", "event_description": "subject"}
+    event = {"event_name": "event_type", "event_type": "event_type", "event_description": text_sql("subject")}
     # A row with neither a time nor an event loses to one that has them. So what others call someone ("Mum") loses to
     # the name that they sign with, and an out-of-office reply to anything that they wrote themselves.
     traits = f"""(
@@ -136,7 +137,7 @@ def conversation_rows(table: str, settings: Settings) -> dict[str, str]:
             **group,
             role="'organization'",
         ),
-        "entity_traits": select("entity_traits", traits, **person, trait_name="trait", trait_value="value"),
+        "entity_traits": select("entity_traits", traits, **person, trait_name="trait", trait_value=text_sql("value")),
         "relationship_declarations": select_memberships(members, person, group),
         "rejections": select_rejections(table),
         "row_counts": select_row_counts(table),

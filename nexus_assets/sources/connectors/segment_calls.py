@@ -19,6 +19,7 @@ from nexus_assets.sources.connectors.streams import (
 )
 from nexus_assets.sources.formats.batches import File, key_sql, paths_sql
 from nexus_assets.sources.formats.files import cause_of
+from nexus_assets.sources.formats.limits import MAX_ROW_BYTES
 from nexus_assets.sources.mapping.values import iso_time_sql, text_sql, time_sql
 from nexus_assets.sources.scratch import new_table
 
@@ -77,6 +78,8 @@ def _name_unreadable_file(db: duckdb.DuckDBPyConnection, files: Sequence[File]) 
         try:
             db.execute(f"select count(json) from {_scan(file)}").fetchall()
         except duckdb.Error as error:
+            if "maximum_object_size" in str(error):
+                raise NexusError(f"a line is over the limit of {MAX_ROW_BYTES:,} bytes", place=file.name) from None
             raise NexusError("{}", place=file.name, values=[cause_of(error)]) from None
 
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from nexus_assets.errors import NexusError
 from nexus_assets.sources.formats.batches import File
-from nexus_assets.sources.formats.documents import document_limits, json_values
+from nexus_assets.sources.formats.documents import check_size, is_json_lines, json_values
 
 BATCH_SIZE = 2_000
 EXCERPT_LENGTH = 200
 MAX_LINE_BYTES = 200_000_000
-"""In a mailbox, where a whole attachment may be on one line."""
+"""A whole attachment may be on one line of a mailbox, or of JSON Lines."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,16 @@ def needs_decoding(file: File, encoding: str | None) -> bool:
 @contextmanager
 def opened(file: File, encoding: str | None) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """A file's first line with text, and its lines from that one on. Errors raised inside gain its name."""
-    max_line, max_size = document_limits(file) if holds_json(file) else (MAX_LINE_BYTES, None)
+    max_line: int | None = MAX_LINE_BYTES
+    if holds_json(file) and not is_json_lines(file):
+        check_size(file)
+        max_line = None
     with ExitStack() as stack:
         stream: Iterator[bytes]
         if needs_decoding(file, encoding):
             stream = map(str.encode, stack.enter_context(file.lines(encoding, max_line)))
         else:
-            stream = stack.enter_context(file.open(max_line, max_size))
+            stream = stack.enter_context(file.open(max_line))
         lines = dropwhile(bytes.isspace, chain([next(stream, b"").removeprefix(codecs.BOM_UTF8)], stream))
         first = next(lines, b"")
         if b"\r" in first.strip():

@@ -162,7 +162,9 @@ class Batch:
             spellings = [first.sql, *(column.sql for column in others if column.type == first.type)]
             return [Column(first.name, f"coalesce({', '.join(spellings)})", first.type)]
         if not alike and (numbered := re.fullmatch(r"(.+)#([1-9]\d*)", name)):
-            return self.find(numbered[1])[int(numbered[2]) - 1 :][:1]
+            spelled_anyhow = [column for column in self.columns if fold(column.name) == fold(numbered[1])]
+            position = int(numbered[2]) - 1
+            return (self.find(numbered[1])[position:] or spelled_anyhow[position:])[:1]
         return exact or alike
 
     def find_one(self, name: str) -> Column | None:

@@ -143,21 +143,28 @@ def _load(db: DuckDBPyConnection, files: Sequence[File], options: FileOptions) -
     return table
 
 
-def document_limits(file: File) -> tuple[int, int | None]:
-    """The longest line and the largest size of a JSON file. Each line of JSON Lines is a document of its own."""
+def is_json_lines(file: File) -> bool:
+    """Whether the first line is a whole document, or at least ends like one."""
     with file.open() as stream:
         first = stream.readline(MAX_ROW_BYTES)
-    is_lines = first.endswith(b"\n") and first.rstrip(b"\0 \t\r\n").endswith((b"}", b"]"))
-    return MAX_DOCUMENT_BYTES, None if is_lines else MAX_DOCUMENT_BYTES
+    return first.endswith(b"\n") and first.rstrip(b"\0 \t\r\n").endswith((b"}", b"]"))
+
+
+def check_size(file: File) -> None:
+    """Refuse a document that is too large, without holding any of it."""
+    with file.open(*_limits(file)) as stream:
+        deque(iter(partial(stream.read, MAX_ROW_BYTES), b""), maxlen=0)
+
+
+def _limits(file: File) -> tuple[int, int | None]:
+    return MAX_DOCUMENT_BYTES, None if is_json_lines(file) else MAX_DOCUMENT_BYTES
 
 
 def _prepare(db: DuckDBPyConnection, file: File, encoding: str | None) -> tuple[str, Path]:
     """DuckDB's name for the file's layout, and the path of the file or of a copy in plain UTF-8."""
-    limits = document_limits(file)
-    path = file.unzipped(db, *limits)
-    if path.stat().st_size > MAX_DOCUMENT_BYTES and path == file.path:
-        with file.open(*limits) as stream:
-            deque(iter(partial(stream.read, MAX_ROW_BYTES), b""), maxlen=0)
+    path = file.unzipped(db, *_limits(file))
+    if path == file.path and path.stat().st_size > MAX_DOCUMENT_BYTES:
+        check_size(file)
     # Any layout but an array can be read as unstructured, but only lines are shared out among threads.
     if path.stat().st_size > MAX_ROW_BYTES and holds(path, _PLAIN_LINES):
         return "newline_delimited", path

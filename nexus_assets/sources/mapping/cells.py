@@ -131,6 +131,9 @@ class _Reader:
         values = f"flatten([{', '.join(lists)}])" if lists else f"[{self.text(cell)}]"
         if cell.split:
             pieces = f"string_split(coalesce(whole, ''), {literal(cell.split)})"
+            # Airbyte and databases write an array into one cell as JSON.
+            is_array = "starts_with(whole, '[') and json_valid(whole)"
+            pieces = f"if({is_array}, json_extract_string(whole, '$[*]'), {pieces})"
             values = f"flatten(list_transform({values}, lambda whole: {pieces}))"
         return f"list_transform({values}, lambda piece: {text_sql('piece')})"
 

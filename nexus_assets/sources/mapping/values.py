@@ -57,11 +57,10 @@ _NAMED_MONTH_FORMATS = [
 
 
 def text_sql(text: str) -> str:
-    """Trimmed, and null when empty. Only cells that start or end oddly pay for the trimming."""
-    return (
-        f"case when ascii({text}) between 33 and 126 and ({text})[-1] between '!' and '~' then {text} "
-        f"else nullif(trim({text}, {literal(SPACES)}), '') end"
-    )
+    """Trimmed, in one Unicode form with plain spaces, and null when empty. Only odd cells pay for that."""
+    is_plain = f"ascii({text}) between 33 and 126 and strlen({text}) = length({text}) and ({text})[-1] > ' '"
+    tidied = f"nfc_normalize(replace(trim({text}, {literal(SPACES)}), chr(160), ' '))"
+    return f"case when {is_plain} then {text} else nullif({tidied}, '') end"
 
 
 def id_part_sql(text: str, separator: str) -> str:
