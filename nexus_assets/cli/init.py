@@ -10,13 +10,13 @@ from nexus_assets.cli.printing import say
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--demo", is_flag=True, help="Copy the demo project instead.")
 def init(folder: Path, files: tuple[Path, ...], demo: bool) -> None:
     """Start a project in DIR, with a nexus.yaml drafted from FILES.
 
     FILES are copied into DIR/sources. They may be CSV, Excel, JSON or Parquet exports, mailboxes,
-    calendars or Segment logs. Nothing that is already in DIR is overwritten.
+    calendars, Segment logs or folders of those. Nothing that is already in DIR is overwritten.
     """
     if demo and files:
         raise click.UsageError("Give either --demo or FILES.")
@@ -27,5 +27,5 @@ def init(folder: Path, files: tuple[Path, ...], demo: bool) -> None:
     say(f"Created {folder / 'nexus.yaml'}")
     for line in lines:
         say(f"  {line}")
-    advice = "Build it" if demo else "Check its guesses, then build" if files else "Add a source, then build"
+    advice = "Build it" if demo else "Check the draft, then build" if files else "Add a source, then build"
     say(f"\n{advice}:\n  cd {shlex.quote(str(folder))}\n  nexus build")

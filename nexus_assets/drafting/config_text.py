@@ -1,11 +1,12 @@
 """Write drafted sources as a `nexus.yaml` that explains itself."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 import yaml
 
+from nexus_assets.drafting import rules
 from nexus_assets.drafting.sources import DraftedSource
 
 SCHEMA_FILE = "nexus.schema.json"
@@ -14,19 +15,12 @@ _WIDTH = 100
 _PREAMBLE = f"""\
 # yaml-language-server: $schema={SCHEMA_FILE}
 
-entity_types: [{{types}}]
-
+{{types}}
 # Your own domains, whose people and companies are `internal`.
 # internal_domains: [acme.example]
 
 # The country of phone numbers that have no +.
 {{region}}
-"""
-
-_NAME_RULE = """\
-# A name comes from the first source below that has one. For other traits the newest value wins.
-traits:
-  name: {rule: source_priority}
 """
 
 _EXAMPLE = """\
@@ -48,6 +42,14 @@ sources:
 class _Dumper(yaml.SafeDumper):
     """Indents lists, and keeps a short run of plain values on one line."""
 
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        """In single quotes, each of an expression's own would be doubled."""
+        style = None if "'" not in data else ">" if '"' in data else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)
 
@@ -56,6 +58,9 @@ class _Dumper(yaml.SafeDumper):
         is_short = len(str(mapping)) < _WIDTH - 30 or "a_role" in mapping
         node.flow_style = node.flow_style and is_short and not mapping.keys() & {"files", "sql"}
         return node
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def _dump(value: object) -> str:
@@ -67,25 +72,51 @@ def _comment(text: str) -> str:
     return textwrap.fill(printable, _WIDTH, initial_indent="# ", subsequent_indent="# ") + "\n"
 
 
-def config_text(sources: Sequence[DraftedSource], phone_region: str | None) -> str:
+def _section(key: str, *commented: tuple[str, rules.Rules]) -> str:
+    """A top-level key, with a comment above each group of its entries."""
+    body = "".join(_comment(comment) + _dump(entries) for comment, entries in commented if entries)
+    return body and f"{key}:\n{textwrap.indent(body, '  ')}"
+
+
+def _entity_types(types: Iterable[str], matched: Container[str]) -> str:
+    if not matched:
+        return f"entity_types: [{', '.join(types)}]\n"
+    advice = "With match, records that share no identifier are merged too, if names, birth dates or addresses agree."
+    return _section("entity_types", (advice, {name: {"match": True} if name in matched else {} for name in types}))
+
+
+def _entry(source: DraftedSource) -> str:
+    comments = "".join(map(_comment, source.summaries + source.notes))
+    return comments + (_dump([{"name": source.name, **source.config}]) if source.config else "")
+
+
+def config_text(sources: Sequence[DraftedSource]) -> str:
     """The whole file."""
-    entities = [entity for source in sources for entity in source.entities.values()]
+    drafts = [draft for source in sources for draft in source.drafts]
     types = dict.fromkeys(["person", "group", *(kind for source in sources for kind in source.entity_types)])
-    names = sorted({name for entity in entities for name in entity["identifiers"]})
-    region = f"phone_region: {phone_region}  # guessed from the others" if phone_region else "# phone_region: US"
-    blocks = [_PREAMBLE.format(types=", ".join(types), region=region)]
-    rules = {name: {"normalize": "salesforce_id"} for name in names if name.startswith("salesforce_")}
-    if rules:
-        blocks.append("# Salesforce writes one id in 15 or in 18 characters.\n" + _dump({"identifiers": rules}))
-    if sum(any("name" in entity.get("traits", ()) for entity in each.entities.values()) for each in sources) > 1:
-        blocks.append(_NAME_RULE)
-    if not sources:
-        return "\n".join([*blocks, _EXAMPLE])
+    guessed = rules.phone_region(drafts)
+    region = f"phone_region: {guessed}  # guessed from the others" if guessed else "# phone_region: US"
+    with_names = [s for s in sources if any("name" in each["traits"] for d in s.drafts for each in d.entities.values())]
+    name_rule = {"name": {"rule": "source_priority"}} if len(with_names) > 1 else {}
+    blocks = [
+        _PREAMBLE.format(types=_entity_types(types, rules.matched_types(drafts)), region=region),
+        _section("identifiers", ("One of these ids can be written in several ways.", rules.identifier_rules(drafts))),
+        _section(
+            "traits",
+            (
+                "A name comes from the first source below that has one. For other traits the newest value wins.",
+                name_rule,
+            ),
+            ("If any of a person's records says no, the answer is no.", rules.consent_rules(drafts)),
+            ("A trait with no type is text.", rules.typed_traits(drafts)),
+        ),
+        _section(
+            "relationship_types", ("A new assignee or owner replaces the last.", rules.relationship_rules(drafts))
+        ),
+    ]
     advice = _comment(
-        "Everything below is a guess from the files' headers and values. Check the identifiers above all: "
+        "Everything below was drafted from the files' headers and values. Check the identifiers above all: "
         "rows that share one become one entity. Later exports can go in each source's folder."
     )
-    entries = (
-        "".join(map(_comment, source.notes)) + (_dump([source.config]) if source.config else "") for source in sources
-    )
-    return "\n".join([*blocks, advice + "sources:\n" + textwrap.indent("\n".join(entries), "  ")])
+    entries = advice + "sources:\n" + textwrap.indent("\n".join(map(_entry, sources)), "  ")
+    return "\n".join([*filter(None, blocks), entries if sources else _EXAMPLE])

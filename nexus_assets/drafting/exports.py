@@ -1,116 +1,165 @@
-"""Tell which system a file was exported from, and what one of its rows is."""
+"""Sort the files given to `nexus init` into those that a connector reads and tables to draft from."""
 
+import codecs
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from nexus_assets.drafting.headers import Header, read_header, words_of
-from nexus_assets.drafting.samples import Sample
+from duckdb import DuckDBPyConnection
 
-PEOPLE = (
-    *("contact", "customer", "lead", "user", "member", "employee", "subscriber", "client", "person", "buyer"),
-    *("donor", "attendee", "patient", "student", "guest", "applicant", "candidate", "participant"),
-)
-GROUPS = ("account", "company", "organization", "organisation")
-TASKS = ("issue", "ticket", "task", "case")
-EVENTS = {
-    "order": "order placed",
-    "payment": "payment made",
-    "invoice": "invoice issued",
-    "transaction": "transaction made",
-    "purchase": "purchase made",
-    "donation": "donation made",
-    "booking": "booking made",
-    "registration": "registration made",
-    "event": "event recorded",
+from nexus_assets.drafting.headers import read_header, words_of
+from nexus_assets.drafting.samples import ADDRESS, Sample, take_sample
+from nexus_assets.errors import NexusError
+from nexus_assets.sources.connectors.gmail import MBOX_SEPARATOR
+from nexus_assets.sources.connectors.streams import holds_json
+from nexus_assets.sources.file_order import oldest_first
+from nexus_assets.sources.formats.batches import File, FileOptions
+from nexus_assets.sources.formats.files import format_of, open_files, read_text
+from nexus_assets.sources.places.disk import find_files
+
+_CONNECTOR_SUFFIXES = {".mbox": "gmail", ".eml": "gmail", ".ics": "google_calendar"}
+# JSON is a connector's when it has every one of its marks.
+_CONNECTOR_MARKS = {
+    "gmail": (rb'"threadId"\s*:', rb'"(payload|raw)"\s*:'),
+    "google_calendar": (rb'"kind"\s*:\s*"calendar#events?"|"iCalUID"\s*:',),
+    "segment": (
+        rb'"type"\s*:\s*"(identify|track|page|screen|group|alias)"',
+        rb'"(userId|anonymousId|anonymous_id|messageId)"\s*:',
+    ),
 }
-
-SYSTEMS = (
-    "salesforce",
-    "hubspot",
-    "shopify",
-    "stripe",
-    "mailchimp",
-    "zendesk",
-    "jira",
-    "intercom",
-    "workday",
+_MONTHS = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?"
+    "|dec(ember)?|q ?[1-4]"
 )
-_PLURALS = {"people": "person", "companies": "company", "charges": "payment", "sales": "order"}
-
-# Headers that only one export has all of.
-_SIGNATURES = (
-    ({"lineitem name"}, "shopify", "order"),
-    ({"accepts email marketing", "total spent"}, "shopify", "customer"),
-    ({"leid", "euid"}, "mailchimp", "subscriber"),
-    ({"issue key"}, "jira", "issue"),
-    ({"requester", "subject"}, "zendesk", "ticket"),
-    ({"requester id", "subject"}, "zendesk", "ticket"),
-    ({"record id", "company domain name"}, "hubspot", "company"),
-    ({"record id", "contact owner"}, "hubspot", "contact"),
-    ({"record id", "lifecycle stage", "email"}, "hubspot", "contact"),
-)
-_SALESFORCE = "[0-9A-Za-z]{12}([0-9A-Z]{3})?"
-# Ids that say what they are the id of.
-_ID_PATTERNS = (
-    ("003" + _SALESFORCE, "salesforce", "contact"),
-    ("00Q" + _SALESFORCE, "salesforce", "lead"),
-    ("001" + _SALESFORCE, "salesforce", "account"),
-    ("005" + _SALESFORCE, "salesforce", "user"),
-    ("500" + _SALESFORCE, "salesforce", "case"),
-    (r"cus_\w+", "stripe", "customer"),
-    (r"(ch|py|pi)_\w+", "stripe", "payment"),
-    (r"in_\w+", "stripe", "invoice"),
-)
+# Other numbers may tell two shops or two accounts apart, whose ids must not be mixed.
+_DATE = re.compile(rf"(?<!\d)(\d\d ?){{0,2}}20\d\d( ?\d\d){{0,5}}(?!\d)|(?<![a-z])({_MONTHS})(?![a-z])")
+# Suffixes; a browser's `(2)`; dlt's and Airbyte's load ids; Spark's parts; partition folders.
+_NOT_THE_NAME = re.compile(r"(\.[a-z]\w{1,6})?(\.gz)?$|\(\d+\)|(?<!\d)1\d{9}(\.\d|\d{3}).*|^part-\d.*|.*=.*", re.I)
+_LOADERS_OWN = re.compile(r"(^|/)(_dlt_|_airbyte_|init$)")
 
 
 @dataclass(frozen=True)
-class Export:
-    """What a file is."""
+class Table:
+    """Rows to draft a mapping from, and where a build will find them."""
 
-    system: str | None
-    noun: str
-    """What one row is. `row` when nothing says."""
-
-
-def marked_id(sample: Sample, column: str) -> Export | None:
-    """The system and the kind of thing that a column's ids belong to, when their form shows it."""
-    values = sample.columns[column]
-    for pattern, system, noun in _ID_PATTERNS:
-        if values and all(re.fullmatch(pattern, value) and not value.isdigit() for value in values):
-            return Export(system, noun)
-    return None
+    sample: Sample
+    system: str
+    """The folder or database that holds it. Tables of one system are likely to be of one account."""
+    location: dict[str, str] = field(default_factory=dict)
+    """The keys of a mapping, other than `files`, that say where the rows are."""
+    files: tuple[Path, ...] = ()
+    """The files to copy into the project."""
+    problem: str | None = None
+    """Why it cannot be mapped as it is."""
 
 
-def recognise(sample: Sample) -> Export:
-    """Judge by the form of the ids, then by the headers, then by the file's name."""
-    headers = list(map(read_header, sample.columns))
-    ids = [header for header in headers if header.field == "id"]
-    own = next((header for header in ids if not header.owner), None)
-    if own and (marked := marked_id(sample, own.column)):
-        return marked
-    phrases = {header.phrase for header in headers}
-    for signature, system, noun in _SIGNATURES:
-        if signature <= phrases:
-            return Export(system, noun)
+@dataclass
+class Exports:
+    """What some files turned out to be."""
 
-    named = next((system for system in SYSTEMS if system in sample.path.name.lower()), None)
-    return Export(named, next(_nouns(sample, headers), "row"))
+    tables: list[Table] = field(default_factory=list)
+    by_connector: dict[str, list[Path]] = field(default_factory=lambda: defaultdict(list))
+    passed_over: list[str] = field(default_factory=list)
+    """A line for each file in a folder that cannot be read."""
 
 
-def _nouns(sample: Sample, headers: list[Header]) -> Iterator[str]:
-    """What a row may be, likeliest first."""
-    with_id = [header.owner for header in headers if header.field == "id"]
-    own = {header.field for header in headers if not header.owner}
-    # A file of "accounts" may be one of people's.
-    is_of_people = "first_name" in own or ("email" in own and "domain" not in own)
-    yield from (noun for noun in with_id if noun in (*EVENTS, *TASKS))
-    for word in reversed(words_of(sample.path.name)):
-        noun = _PLURALS.get(word, word.removesuffix("s"))
-        if noun in (*EVENTS, *TASKS, *PEOPLE) or (noun in GROUPS and not is_of_people):
-            yield noun
-    yield from (noun for noun in EVENTS for header in headers if header.phrase in (noun, f"{noun} date"))
-    yield from (noun for noun in with_id if noun in PEOPLE)
-    has_email = any(header.field == "email" for header in headers)
-    if not (is_of_people or has_email) and any(h.field == "domain" or h.owner in GROUPS for h in headers):
-        yield "company"
+def sort_exports(db: DuckDBPyConnection, paths: Sequence[Path]) -> Exports:
+    """Files of one folder with the same columns and, but for a date or a load's id, the same name are one table."""
+    exports, series = Exports(), defaultdict[object, list[Table]](list)
+    for path in {path.resolve(): path for given in paths for path in _files_in(given)}.values():
+        try:
+            if connector := _connector_for(path):
+                exports.by_connector[connector].append(path)
+                continue
+            table = _table(db, [path])
+        except NexusError as error:
+            if path in paths:
+                raise
+            exports.passed_over.append(f"Passed over {error}")
+            continue
+        # A JSON file lacks the fields that are empty in all of its rows.
+        columns = None if format_of(_file(path)) == "json" else frozenset(table.sample.columns)
+        series[table.system, table.sample.name, table.location.get("root"), columns].append(table)
+    for alike in series.values():
+        while alike:
+            same = [table for table in alike if table is alike[0] or have_alike_columns(table, alike[0])]
+            exports.tables.append(_table(db, [table.files[0] for table in same]) if len(same) > 1 else same[0])
+            alike = [table for table in alike if table not in same]
+    return exports
+
+
+def have_alike_columns(one: Table, other: Table) -> bool:
+    """Whether two tables could be exports of one, to which columns have been added."""
+    mine, theirs = one.sample.columns.keys(), other.sample.columns.keys()
+    return 2 * len(mine & theirs) > max(len(mine), len(theirs)) or mine <= theirs or theirs <= mine
+
+
+def listed_files(paths: Sequence[Path]) -> str:
+    names = [path.name for path in paths]
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+
+
+def _file(path: Path) -> File:
+    return File(0, str(path), path)
+
+
+def _files_in(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    if log := next(path.rglob("_delta_log"), None):
+        cause = f"it is a Delta table, which is read where it lies. Give a mapping `files: {log.parent.resolve()}`."
+        raise NexusError(cause, place=str(log.parent))
+    if not (names := [name for name in find_files(path, ".") if not _LOADERS_OWN.search(name)]):
+        raise NexusError("the folder holds no data files", place=str(path))
+    yield from (path / name for name in oldest_first(names))
+
+
+def _connector_for(path: Path) -> str | None:
+    file = _file(path)
+    if file.suffix in _CONNECTOR_SUFFIXES:
+        return _CONNECTOR_SUFFIXES[file.suffix]
+    start = file.start(1_000_000).removeprefix(codecs.BOM_UTF8).lstrip()
+    if MBOX_SEPARATOR.match(start):
+        return "gmail"
+    if start.upper().startswith(b"BEGIN:VCALENDAR"):
+        return "google_calendar"
+    start = start.replace(b"\0", b"") if holds_json(file) else b""
+    return next((name for name, marks in _CONNECTOR_MARKS.items() if all(re.search(m, start) for m in marks)), None)
+
+
+def _table(db: DuckDBPyConnection, paths: Sequence[Path]) -> Table:
+    keyed = dict(enumerate(map(str, paths)))
+    roots = _arrays_of_rows(db, paths[0])
+    location = {"root": roots[0]} if len(roots) == 1 else {}
+    text = read_text(db, Path(), keyed, FileOptions(root=location.get("root")))
+    if any(re.fullmatch(ADDRESS, name) for name in text.columns):
+        raise NexusError("its first row is data. Add a row above it that names the columns.", place=str(paths[0]))
+    name, folder = _name_and_folder(paths[0].resolve())
+    sample = take_sample(db, text.table, text.columns, name, listed_files(paths))
+    problem = f"it holds several arrays of rows. Map it with root: {' or root: '.join(roots)}"
+    return Table(sample, str(folder), location, tuple(paths), problem if len(roots) > 1 else None)
+
+
+def _arrays_of_rows(db: DuckDBPyConnection, path: Path) -> list[str]:
+    """The outermost arrays of objects in a JSON document that only wraps them, as a page of an API's results does."""
+    if format_of(file := _file(path)) != "json":
+        return []
+    [batch] = open_files(db, [file], FileOptions())
+    [(rows,)] = db.execute(f"select count(*) from {batch.relation}").fetchall()
+    own = [read_header(column.name) for column in batch.columns if "." not in column.name]
+    # A lone document may well have a `name` or a `request_id` of its own.
+    if any(header.field and (rows > 1 or (header.field != "name" and not header.owner)) for header in own):
+        return []
+    arrays = [column.name for column in batch.columns if column.is_list and column.has_fields]
+    return [name for name in arrays if not name.startswith(tuple(f"{other}." for other in arrays))]
+
+
+def _name_and_folder(path: Path) -> tuple[str, Path]:
+    """A loader names a folder for the table, and its files for the loads."""
+    for part in (path, *path.parents):
+        if words := words_of(_DATE.sub(" ", " ".join(words_of(_NOT_THE_NAME.sub("", part.name))))):
+            return " ".join(words), part.parent
+    return "", path.parent

@@ -5,10 +5,14 @@ import json
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
 
 from nexus_assets.drafting.config_text import SCHEMA_FILE, config_text
+from nexus_assets.drafting.exports import sort_exports
 from nexus_assets.drafting.schema import config_schema
-from nexus_assets.drafting.sources import DraftedSource, draft_sources
+from nexus_assets.drafting.sources import draft_sources
 from nexus_assets.errors import NexusError
 from nexus_assets.packaged import packaged
 from nexus_assets.sources.privacy import audience_of
@@ -22,12 +26,20 @@ Contents = Mapping[str, Path | str]
 """For each path in the project, the file to copy or the text to write."""
 
 
-def create_project(folder: Path, files: Sequence[Path]) -> list[str]:
-    """Start a project that reads copies of some files, and give a line about each source."""
+def create_project(folder: Path, paths: Sequence[Path]) -> list[str]:
+    """Start a project that reads copies of some files, or of those in some folders, and give a line about each."""
     _refuse_existing_project(folder)
-    sources, phone_region = draft_sources(list({path.resolve(): path for path in files}.values()))
-    _write(folder, {**_copies(sources), "nexus.yaml": config_text(sources, phone_region)})
-    return [source.notes[0] for source in sources] + _add_tooling(folder)
+    with (
+        TemporaryDirectory(prefix="nexus-") as spill,
+        duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill}) as db,
+    ):
+        db.execute("set TimeZone = 'UTC'")
+        exports = sort_exports(db, paths)
+        sources = draft_sources(exports)
+        config = config_text(sources)
+    copies = {name: path for source in sources for name, path in source.copies.items()}
+    summaries = [summary for source in sources for summary in source.summaries]
+    return summaries + exports.passed_over + _write_project(folder, {**copies, "nexus.yaml": config})
 
 
 def create_demo(folder: Path) -> list[str]:
@@ -38,8 +50,7 @@ def create_demo(folder: Path) -> list[str]:
         raise NexusError(f"The demo is missing from {demo}. Install Nexus again.")
     names = [path.relative_to(demo) for path in sorted(demo.rglob("*")) if path.is_file()]
     unbuilt = [name for name in names if not any(Path(part).match(built) for part in name.parts for built in BUILT)]
-    _write(folder, {name.as_posix(): demo / name for name in unbuilt if name.name != SCHEMA_FILE})
-    return _add_tooling(folder)
+    return _write_project(folder, {name.as_posix(): demo / name for name in unbuilt if name.name != SCHEMA_FILE})
 
 
 def _refuse_existing_project(folder: Path) -> None:
@@ -47,21 +58,8 @@ def _refuse_existing_project(folder: Path) -> None:
         raise NexusError(f"{folder / 'nexus.yaml'} exists already. Edit it, or choose another folder.")
 
 
-def _copies(sources: Sequence[DraftedSource]) -> dict[str, Path]:
-    copies: dict[str, Path] = {}
-    for source in sources:
-        for path in source.files:
-            # A glob passes over names that start with a dot, and two mailboxes may both be "All mail.mbox".
-            name, number = path.name.lstrip("."), 1
-            while f"sources/{source.name}/{name}".lower() in map(str.lower, copies):
-                number += 1
-                name = f"{number}-{path.name}"
-            copies[f"sources/{source.name}/{name}"] = path
-    return copies
-
-
-def _add_tooling(folder: Path) -> list[str]:
-    """Add what git, editors and Dagster look for, and give a line about each such file that was there."""
+def _write_project(folder: Path, contents: Contents) -> list[str]:
+    """Write it with what git, editors and Dagster look for, and give a line about each such file that was there."""
     tooling: Contents = {
         ".gitignore": _GITIGNORE,
         SCHEMA_FILE: json.dumps(config_schema(), indent=2) + "\n",
@@ -69,7 +67,7 @@ def _add_tooling(folder: Path) -> list[str]:
         "dagster.yaml": packaged("dagster.yaml"),
     }
     kept = [name for name in tooling if (folder / name).exists()]
-    _write(folder, {name: content for name, content in tooling.items() if name not in kept})
+    _write(folder, {name: content for name, content in tooling.items() if name not in kept} | dict(contents))
     return [f"{name} was there already, and is unchanged." for name in kept]
 
 

@@ -11,7 +11,7 @@ _ENDINGS = {
     "telefon, telefono",
     "first_name": "first name, firstname, given name, fname, forename, vorname, prenom",
     "last_name": "last name, lastname, family name, surname, lname, nachname",
-    "name": "name, full name, fullname, display name, displayname",
+    "name": "name, full name, fullname, display name, displayname, legal name",
     "domain": "domain, domain name, domains, website, website url",
     "id": "id, uuid, guid, key, number, no, nr, num, ref",
 }
@@ -24,7 +24,9 @@ _WHICH = re.compile(
     r"\d+|additional|alt|alternate|alternative|business|cell|home|main|mobile|office|other|personal|primary"
     r"|private|second|secondary|value|work"
 )
-_WRAPPERS = ("properties", "fields", "attributes", "associated", "details")
+# What APIs and loaders put in front of a field's own name.
+_WRAPPERS = re.compile(r"^(_airbyte_data\.)?((property|properties|fields|attributes)(\.|_+)(?!id$))?", re.IGNORECASE)
+_BOOKKEEPING = re.compile(r"_(fivetran|airbyte|ab|dlt|sdc)_", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,24 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", re.sub(r"\be[-_ ]mail", "email", spaced.replace("#", " number "))))
 
 
+def unnumbered(column: str) -> str:
+    """A header without the number that the reader gives it when it is repeated."""
+    return re.sub(r"(?<=.)#\d+$", "", column)
+
+
+def unwrapped(column: str) -> str:
+    """`email` for Fivetran's `property_email` or an API's `properties.email`."""
+    return _WRAPPERS.sub("", unnumbered(column)) or column
+
+
+def is_bookkeeping(column: str) -> bool:
+    """Whether a loader added the column for its own use."""
+    return bool(_BOOKKEEPING.match(unwrapped(column)))
+
+
 def read_header(column: str) -> Header:
     """What a column holds, and whose it is."""
-    # The reader numbers a repeated header.
-    words = words_of(re.sub(r"#\d+$", "", column))
-    words = tuple(word for word in words if word not in _WRAPPERS) or words
+    words = words_of(unwrapped(column))
     telling = tuple(word for word in words if not _WHICH.fullmatch(word))
     for candidate, fields in ((words, _ENDINGS), (telling, ("email", "phone"))):
         for ending, field in _FIELDS:

@@ -1,10 +1,12 @@
 """Name each system's ids, so that two systems' `42` stay apart and one system's ids join across files."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from nexus_assets.drafting.exports import Export, marked_id
-from nexus_assets.drafting.samples import Sample
-from nexus_assets.quoting import quote
+from nexus_assets.config.section import as_list
+from nexus_assets.drafting.draft import Draft, Entity
+from nexus_assets.drafting.samples import Cell, Sample
+from nexus_assets.drafting.templates import vendors
 
 MIN_AGREEING_IDS = 3
 MIN_AGREEING_SHARE = 0.9
@@ -12,21 +14,33 @@ MIN_AGREEING_SHARE = 0.9
 
 @dataclass(frozen=True)
 class IdColumn:
-    """A column of ids, with what each id goes with in the same file: an email, or a company's name."""
+    """A column of ids, and the entity that a row gives them to, whose email and name say whose they are."""
 
     sample: Sample
     column: str
+    entity: Entity
     noun: str
-    witness: str | None
-    is_reference: bool
-    """The row is about something else, and names this by its id alone."""
+    """What they are the ids of, such as `customer`."""
 
     @property
-    def pairs(self) -> str:
-        """A query for each id and its witness."""
-        witness = f"lower({quote(self.witness)}::varchar)" if self.witness else "null::varchar"
-        cells = f"select {self.sample.cells(self.column)} as id, {witness} as witness from {self.sample.table}"
-        return f"select ltrim(id, '''') as id, witness from ({cells}) where id is not null"
+    def rows(self) -> str:
+        """A query for each id with its email and name."""
+        email, name = self._text(self.entity["identifiers"].get("email")), self._text(self.entity["traits"].get("name"))
+        cells = f"select {self.sample.each(self.column)} as id, {email} as email, {name} as name"
+        return f"select distinct ltrim(id, '''') as id, email, name from ({cells} from {self.sample.table})"
+
+    def _text(self, cells: Cell | list[Cell] | None) -> str:
+        return f"nullif(lower(({self.sample.sql(as_list(cells)[0]) if cells else 'null'})::varchar), '')"
+
+
+@dataclass(frozen=True)
+class _Overlap:
+    total: int
+    common: int
+    """The ids that the other column has too."""
+    witnessed: int
+    """Those of them that have an email, or a name, in both."""
+    agreed: int
 
 
 @dataclass
@@ -35,58 +49,70 @@ class IdNames:
 
     given: dict[str, IdColumn] = field(default_factory=dict)
 
-    def choose(self, ids: IdColumn, system: str | None, source: str) -> tuple[str, str | None]:
-        """The identifier type for a column, and a note if the choice needs one."""
-        marked = marked_id(ids.sample, ids.column)
-        if marked:
-            return self._give(marked, ids), None
-        for name, known in self.given.items():
-            if known.sample is not ids.sample and _are_the_same_ids(ids, known):
-                return name, f"{ids.column!r} seems to hold the same ids as {known.sample.path.name}."
-        known_before = self.given.get(_name(Export(system, ids.noun)))
-        if system and not (known_before and _contradict(ids, known_before)):
-            return self._give(Export(system, ids.noun), ids), None
-        name = self._give(Export(source, ids.noun), ids)
-        return (
-            name,
-            None if ids.witness else f"If another source has the same ids, call them {name} there too.",
-        )
+    def known(self, ids: IdColumn, *, is_reference: bool) -> str | None:
+        """The type that a column's ids already have, by their form or by the evidence of another table."""
+        for vendor in vendors():
+            for name, form in vendor.id_forms.items():
+                # A long number can start as a Salesforce id does.
+                if ids.sample.mostly(ids.column, rf"(?!\d+$)(?:{form})", share=1):
+                    return name
+        others = ((name, other) for name, other in self.given.items() if other.sample is not ids.sample)
+        return next((name for name, other in others if _are_the_same(ids, other, is_reference)), None)
 
-    def _give(self, export: Export, ids: IdColumn) -> str:
-        self.given.setdefault(_name(export), ids)
-        return _name(export)
+    def new(self, ids: IdColumn, source: str) -> str:
+        """A type of the source's own. `contacts_id` says as much as `contacts_contact_id`."""
+        noun = ids.noun.replace(" ", "_")
+        name = f"{source}_id" if noun in ("row", source, singular(source)) else f"{source}_{noun}_id"
+        self.given.setdefault(name, ids)
+        return name
 
+    def learn(self, draft: Draft) -> None:
+        """Remember the ids of the rows that a template has drafted."""
+        for name, ids in _own_ids(draft):
+            self.given.setdefault(name, ids)
 
-def _name(export: Export) -> str:
-    # `contacts_id` says as much as `contacts_contact_id`.
-    is_plain = export.noun == "row" or export.system == f"{export.noun}s"
-    name = str(export.system) if is_plain else f"{export.system}_{export.noun}"
-    return name if name.endswith("_key") else f"{name}_id"
-
-
-def _compare(ids: IdColumn, known: IdColumn) -> tuple[int, int, int, int]:
-    """How many ids there are, and how many the other file has, can speak for, and agrees on."""
-    total, common, witnessed, agreed = ids.sample.ask(f"""
-        select [
-            count(distinct mine.id),
-            count(distinct theirs.id),
-            count(distinct mine.id) filter (mine.witness is not null and theirs.witness is not null),
-            count(distinct mine.id) filter (mine.witness = theirs.witness)
-        ]
-        from (select distinct * from ({ids.pairs})) as mine
-        left join (select distinct * from ({known.pairs})) as theirs on mine.id = theirs.id
-    """)
-    return total, common, witnessed, agreed
+    def contradict(self, draft: Draft) -> bool:
+        """Whether the same ids go with other emails and names in a table drafted before."""
+        overlaps = (_overlap(ids, self.given[name]) for name, ids in _own_ids(draft) if name in self.given)
+        return any(2 * overlap.agreed < overlap.witnessed for overlap in overlaps)
 
 
-def _contradict(ids: IdColumn, known: IdColumn) -> bool:
-    *_, witnessed, agreed = _compare(ids, known)
-    return agreed < MIN_AGREEING_SHARE * witnessed
+def singular(word: str) -> str:
+    irregular = {"people": "person", "staff": "employee", "charges": "payment", "sales": "order"}
+    return irregular.get(word) or (word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s"))
 
 
-def _are_the_same_ids(ids: IdColumn, known: IdColumn) -> bool:
-    total, common, witnessed, agreed = _compare(ids, known)
-    if ids.witness:
-        return agreed >= max(MIN_AGREEING_IDS, MIN_AGREEING_SHARE * witnessed)
-    # A `customer_id` with nothing beside it refers to a file of customers; a bare `id` to no other file.
-    return ids.is_reference and ids.noun == known.noun and common >= MIN_AGREEING_SHARE * total
+def _own_ids(draft: Draft) -> Iterator[tuple[str, IdColumn]]:
+    if draft.subject in draft.entities:
+        entity = draft.entities[draft.subject]
+        for name, cells in entity["identifiers"].items():
+            if name.endswith(("_id", "_key")) and isinstance(column := as_list(cells)[0], str):
+                yield name, IdColumn(draft.sample, column, entity, draft.subject)
+
+
+def _overlap(ids: IdColumn, other: IdColumn) -> _Overlap:
+    agrees = "mine.email = theirs.email or mine.name = theirs.name"
+    comparable = "mine.email || theirs.email is not null or mine.name || theirs.name is not null"
+    return _Overlap(
+        *ids.sample.ask(f"""
+            select [
+                count(distinct mine.id),
+                count(distinct theirs.id),
+                count(distinct mine.id) filter ({comparable}),
+                count(distinct mine.id) filter ({agrees})
+            ]
+            from ({ids.rows}) as mine
+            left join ({other.rows}) as theirs on mine.id = theirs.id
+        """)
+    )
+
+
+def _are_the_same(ids: IdColumn, other: IdColumn, is_reference: bool) -> bool:
+    if ids.entity["type"] != other.entity["type"]:
+        return False
+    overlap = _overlap(ids, other)
+    if overlap.agreed < MIN_AGREEING_SHARE * overlap.witnessed:
+        return False
+    # An order's `customer_id` refers to a table of customers. A bare `id` refers to no other table.
+    is_referred_to = is_reference and ids.noun == other.noun and overlap.common >= MIN_AGREEING_SHARE * overlap.total
+    return is_referred_to or overlap.agreed >= MIN_AGREEING_IDS

@@ -1,49 +1,71 @@
-"""Ask questions of a file's values, read exactly as a build would read them."""
+"""Ask questions of a table's values, wherever it came from."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal, literals, quote
-from nexus_assets.sources.formats.batches import FileOptions
-from nexus_assets.sources.formats.files import read_text
 from nexus_assets.sources.mapping.values import AMBIGUOUS_NUMBER, digits_sql, number_sql, time_sql
 from nexus_assets.vocabulary import PLACEHOLDERS
 
 SAMPLE_SIZE = 500
 CROWD = 3
+MAX_NESTING = 4
 ADDRESS = r"(mailto:)?[^@\s]+@[^@\s]+\.\w+|[^@]*<[^@\s]+@[^@\s]+>"
 
+Cell = str | dict[str, Any]
+"""Where a value comes from, as `nexus.yaml` says it."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Sample:
-    """A file, or a series of them, in a scratch table, with the first values of each column at hand."""
+    """Rows to draft from, in a scratch table of text, with the first values of each column at hand."""
 
     db: DuckDBPyConnection
-    paths: tuple[Path, ...]
     table: str
-    root: str | None
-    """The array that holds a JSON document's rows."""
+    name: str
+    """What the rows are called, such as `contacts`."""
+    label: str
+    """How notes name them, such as `contacts (2).csv`."""
+    arrays: frozenset[str]
     columns: dict[str, list[str]] = field(default_factory=dict)
-    """The first values of each column. Those of an array are its items."""
-    arrays: frozenset[str] = frozenset()
+    """The first values of each column. Those of an array are its items. A repeated header is `Name#1`, `Name#2`."""
+    nested: dict[str, str] = field(default_factory=dict)
+    """An expression for each of the columns that are fields inside a column of JSON text."""
 
-    @property
-    def path(self) -> Path:
-        return self.paths[0]
+    def sql(self, cell: Cell) -> str:
+        """An expression for a column or a cell, which holds both in the scratch table and in a mapping."""
+        if isinstance(cell, str):
+            return self.nested.get(cell) or quote(cell)
+        return str(cell.get("sql", "null"))
+
+    def cell(self, column: str) -> Cell:
+        return {"sql": self.nested[column]} if column in self.nested else column
+
+    def each(self, column: str) -> str:
+        """An expression for a column's values, with a row for each item of an array."""
+        return f"unnest({quote(column)})" if column in self.arrays else self.sql(column)
 
     def ask(self, select: str) -> Any:
         """The one value that a query gives."""
         return self.db.execute(select).fetchall()[0][0]
 
-    def cells(self, column: str) -> str:
-        """An expression for a column's values, with a row for each item of an array."""
-        return f"unnest({quote(column)})" if column in self.arrays else quote(column)
+    def mostly(self, column: str, pattern: str, share: float = 0.5) -> bool:
+        """Whether a column has values, and at least a share of them fit a pattern."""
+        values = self.columns[column]
+        fitting = sum(bool(re.fullmatch(pattern, value[:300])) for value in values)
+        return fitting > 0 and fitting >= share * len(values)
+
+    def is_mostly_in(self, column: str, other: Cell) -> bool:
+        """Whether most of a column's values are among another's."""
+        found = f"text::varchar in (select ({self.sql(other)})::varchar from {self.table})"
+        values = f"select {self.each(column)} as text from {self.table}"
+        return bool(self.ask(f"select 2 * count_if({found}) >= count(text) from ({values})"))
 
     def has_clear_times(self, column: str) -> bool:
         """Whether the column holds times, with the order of day and month beyond doubt."""
@@ -51,7 +73,7 @@ class Sample:
             return False
         orders = {"plain": "null", "dmy": "true", "mdy": "false"}
         readings = ", ".join(f"{time_sql('text', day_first=order)} as {name}" for name, order in orders.items())
-        values = f"select distinct {quote(column)} as text from {self.table} where text is not null"
+        values = f"from (select distinct {self.sql(column)} as text from {self.table}) where text is not null"
         # A date that has one reading settles the order for the rest, unless another says the opposite.
         return bool(
             self.ask(f"""
@@ -72,62 +94,76 @@ class Sample:
         """Whether the column holds numbers, and not only such as `1,234`, which can be read two ways."""
         if column in self.arrays:
             return False
-        digits = digits_sql(quote(column))
+        digits = digits_sql("text")
         is_ambiguous = f"regexp_full_match({digits}, {literal(AMBIGUOUS_NUMBER)})"
         return bool(
             self.ask(f"""
-                select 2 * count({number_sql(quote(column))}) > count({quote(column)})
+                select 2 * count({number_sql("text")}) > count(text)
                     and (not bool_or({is_ambiguous}) or bool_or(regexp_matches({digits}, '[.,]\\d\\d?$')))
-                from {self.table}
+                from (select {self.sql(column)} as text from {self.table})
             """)
         )
 
-    def claims(self, columns: Sequence[str], witnesses: Sequence[str], *, is_phone: bool = False) -> str:
-        """A query for the columns' values, each with the witness in its row: a name or an email."""
-        witness = f"nullif(lower(concat_ws(' ', {', '.join(map(quote, witnesses))})), '')"
-        rows = " union all ".join(
-            f"select {self.cells(column)} as text, {witness} as witness, {column == columns[0]} as is_first "
+    def shared_share(self, columns: Sequence[str], witnesses: Sequence[str]) -> float:
+        """The share of the first column's values that go with differing witnesses, such as two names.
+
+        A value counts wherever it stands in `columns`. One with a crowd of witnesses, such as the id that every guest
+        gets, counts as all.
+        """
+        witness = f"nullif(lower(concat_ws(' ', {', '.join(map(self.sql, witnesses))})), '')"
+        claims = " union all ".join(
+            f"select lower({self.each(column)}) as text, {witness} as witness, {column == columns[0]} as is_first "
             f"from {self.table}"
             for column in columns
         )
-        # The last digits of a phone number are the same with or without its country.
-        value = "nullif(right(regexp_replace(text, '\\D', '', 'g'), 9), '')" if is_phone else "lower(text)"
-        return f"""select {value} as value, witness, is_first from ({rows})
-            where trim(text, '0-') <> '' and lower(text) not in ({literals(sorted(PLACEHOLDERS))})"""
-
-    def shared_share(self, claims: str, earlier: Sequence[str] = ()) -> float:
-        """The share of the first column's values that go with differing witnesses, here or in earlier claims.
-
-        One value with a crowd of them, such as the id that every guest gets, counts as all.
-        """
-        rows = " union all ".join([claims, *(f"select value, witness, false from ({each})" for each in earlier)])
         return float(
             self.ask(f"""
                 select if(max(witnesses) > {CROWD}, 1, coalesce(avg((witnesses > 1)::integer), 0)) from (
-                    select count(distinct witness) as witnesses from ({rows})
-                    where value is not null group by value having bool_or(is_first)
+                    select count(distinct witness) as witnesses from ({claims})
+                    where trim(text, '0-') <> '' and text not in ({literals(sorted(PLACEHOLDERS))})
+                    group by text having bool_or(is_first)
                 )
             """)
         )
 
 
-def take_sample(db: DuckDBPyConnection, paths: Sequence[Path]) -> Sample:
-    """Read some files. A JSON document that wraps one array of objects is read as its items."""
-    keyed = dict(enumerate(map(str, paths)))
-    text = read_text(db, Path(), keyed)
-    holders = {name.partition(".")[0] for name, kind in text.columns.items() if kind != "VARCHAR" and "." in name}
-    is_wrapper = len(holders) == 1 and db.execute(f"select count(*) from {text.table}").fetchall() == [(len(paths),)]
-    root = (
-        holders.pop() if is_wrapper and not any("mail" in name and "." not in name for name in text.columns) else None
-    )
-    if any(re.fullmatch(ADDRESS, name) for name in text.columns):
-        raise NexusError(f"{paths[0]}: its first row is data. Add a row above it that names the columns.")
-    if root:
-        text = read_text(db, Path(), keyed, FileOptions(root=root))
-    arrays = frozenset(name for name, kind in text.columns.items() if kind != "VARCHAR")
-    sample = Sample(db, tuple(paths), text.table, root, arrays=arrays)
-    for name in text.columns:
-        cells = f"select {sample.cells(name)} as text from {text.table}"
-        found = db.execute(f"from ({cells}) where text <> '' limit {SAMPLE_SIZE}").fetchall()
-        sample.columns[name] = [value for (value,) in found]
+def take_sample(db: DuckDBPyConnection, table: str, columns: Mapping[str, str], name: str, label: str) -> Sample:
+    """A sample of a table whose `columns` are each `VARCHAR` or `VARCHAR[]`, with null for empty text."""
+    sample = Sample(db, table, name, label, frozenset(each for each, kind in columns.items() if kind != "VARCHAR"))
+    # The table's own `_input_key` would hide a file's column of that name.
+    for column in (each for each in columns if each.lower() != "_input_key"):
+        if f"{column}#2" in columns:
+            db.execute(f"alter table {table} rename {quote(column)} to {quote(column + '#1')}")
+            column += "#1"
+        values = _first_values(sample, column)
+        paths = [] if column in sample.arrays else _json_fields(values)
+        if not paths:
+            sample.columns[column] = values
+        for path in paths:
+            inner = ".".join([column, *path])
+            sample.nested[inner] = f"json_extract_string({quote(column)}, '$.{'.'.join(path)}')"
+            sample.columns[inner] = _first_values(sample, inner)
     return sample
+
+
+def _first_values(sample: Sample, column: str) -> list[str]:
+    cells = f"select {sample.each(column) if column in sample.arrays else f'try({sample.sql(column)})'} as text"
+    found = sample.db.execute(f"from ({cells} from {sample.table}) where text <> '' limit {SAMPLE_SIZE}").fetchall()
+    return [value for (value,) in found]
+
+
+def _json_fields(values: list[str]) -> list[tuple[str, ...]]:
+    """The paths inside a column of JSON objects, which is how Airbyte and databases hold nested fields."""
+    with suppress(ValueError, RecursionError):
+        if all(value.startswith("{") for value in values):
+            return list(dict.fromkeys(path for value in values for path in _paths(json.loads(value), ())))
+    return []
+
+
+def _paths(value: object, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    if not isinstance(value, dict):
+        yield path
+    elif len(path) < MAX_NESTING:
+        for key in value:
+            if re.fullmatch(r"\w+", key, re.ASCII):
+                yield from _paths(value[key], (*path, key))

@@ -1,140 +1,169 @@
-"""Draft a source for each file: a connector if one reads it, a source table if it is one, else a mapping."""
+"""Draft each source: from a template, as a source table, with a connector or, failing those, by guessing."""
 
 import re
-from collections import Counter
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
-from itertools import count, islice
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from os.path import commonpath
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import duckdb
-import phonenumbers
-
-from nexus_assets.config.sources import SourceTable
-from nexus_assets.drafting.exports import GROUPS, PEOPLE, Export, recognise
-from nexus_assets.drafting.formats import connector_for
-from nexus_assets.drafting.headers import read_header
+from nexus_assets.drafting.draft import Draft, listed
+from nexus_assets.drafting.exports import Exports, Table, have_alike_columns, listed_files
+from nexus_assets.drafting.guesses import guess
 from nexus_assets.drafting.id_names import IdNames
-from nexus_assets.drafting.mappings import draft_mapping
-from nexus_assets.drafting.samples import Sample
-from nexus_assets.drafting.series import sample_series, undated_words
+from nexus_assets.drafting.subjects import headers_of, subject_of
 from nexus_assets.drafting.tables import entity_types_in, source_table
+from nexus_assets.drafting.templates import Template, Vendor, apply_template, template_for
 
 
-@dataclass(frozen=True)
+@dataclass
 class DraftedSource:
     """An entry of `sources:`, the files that it reads, and what was guessed."""
 
     name: str
-    files: tuple[Path, ...]
-    config: dict[str, Any]
-    """Empty when nothing could be drafted."""
-    notes: list[str]
-    """The first is a summary."""
-    entity_types: Sequence[str] = ()
-
-    @property
-    def entities(self) -> dict[str, Any]:
-        return dict(self.config["mappings"][0]["entities"]) if "mappings" in self.config else {}
+    config: dict[str, Any] = field(default_factory=dict)
+    """Without the name. Empty when nothing could be drafted."""
+    copies: dict[str, Path] = field(default_factory=dict)
+    """The file to copy to each path in the project."""
+    summaries: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
+    entity_types: list[str] = field(default_factory=list)
 
 
-def draft_sources(files: Sequence[Path]) -> tuple[list[DraftedSource], str | None]:
-    """The sources for some files, and the region that their phone numbers suggest."""
-    connectors = {path: connector_for(path) for path in files}
-    spill = TemporaryDirectory(prefix="nexus-")
-    db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill.name})
-    db.execute("set TimeZone = 'UTC'")
-    samples = sample_series(db, (path for path, connector in connectors.items() if not connector))
-    exports = [(sample, recognise(sample)) for sample in samples]
-    # Files of people and companies come first: their names win, and other files refer to their ids.
-    exports.sort(key=lambda pair: [pair[1].noun not in nouns for nouns in (GROUPS, PEOPLE, ["row"])])
-
-    drafted: list[DraftedSource] = []
-    id_names, named_phones = IdNames(), list[str]()
-    for sample, export in exports:
-        taken = {*(source.name for source in drafted), *connectors.values()}
-        name = _source_name(sample.path, export, taken)
-        if table := source_table(sample):
-            drafted.append(_tabled(sample, name, table))
+def draft_sources(exports: Exports) -> list[DraftedSource]:
+    """The sources, with those whose names should win first."""
+    drafter = _Drafter(reserved=set(exports.by_connector))
+    fits = [(table, None if table.problem else template_for(table.sample)) for table in exports.tables]
+    for table, fit in sorted(fits, key=lambda pair: _rank(*pair)):
+        if fit:
+            drafter.add_templated(table, *fit)
         else:
-            drafted.append(_mapped(sample, export, name, *draft_mapping(sample, export, name, id_names, named_phones)))
-    for connector in filter(None, dict.fromkeys(connectors.values())):
-        own = tuple(path for path in connectors if connectors[path] == connector)
-        config = {"name": connector, "connector": connector, "files": f"sources/{connector}/*"}
-        summary = f"{_listed(own)}: read by the {connector} connector."
-        notes = _user_id_advice(drafted) if connector == "segment" else []
-        drafted.append(DraftedSource(connector, own, config, [summary, *notes]))
-    with spill, db:
-        return drafted, _phone_region(samples)
+            drafter.add_other(table)
+    sources = list(drafter.sources.values())
+    return sources + [_connected(name, paths, sources) for name, paths in exports.by_connector.items()]
 
 
-def _source_name(path: Path, export: Export, taken: Container[str | None]) -> str:
-    words = [word for word in undated_words(path) if re.fullmatch("[a-z][a-z0-9]*", word)]
-    plain = "_".join([word for word in words if word != "export"][:3]) or "source"
-    choices = [export.system, f"{export.system}_{export.noun}"] if export.system else [plain]
-    return next((name for name in choices if name not in taken), None) or next(
-        name for number in count(2) if (name := f"{choices[0]}_{number}") not in taken
-    )
+def _rank(table: Table, fit: tuple[Vendor, Template] | None) -> tuple[int, bool]:
+    """Tables of companies and people come first: their names win, and other tables refer to their ids."""
+    if fit:
+        template = fit[1]
+        kind = template.mapping["entities"][template.subject]["type"] if template.subject else "event"
+    else:
+        subject = subject_of(table.sample, headers_of(table.sample))
+        kind = "row" if subject.noun == "row" else subject.kind
+    order = ["group", "person", "row"]
+    return order.index(kind) if kind in order else len(order), fit is None
 
 
-def _listed(paths: Sequence[Path]) -> str:
-    names = [path.name for path in paths]
-    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+@dataclass
+class _Drafter:
+    reserved: set[str]
+    sources: dict[str, DraftedSource] = field(default_factory=dict)
+    id_names: IdNames = field(default_factory=IdNames)
+    accounts: dict[tuple[str, str], str] = field(default_factory=dict)
+    """For a vendor and a folder, the name of the account whose exports it holds."""
+    guessed: list[tuple[Table, str]] = field(default_factory=list)
+    folders: set[str] = field(default_factory=set)
+
+    def add_templated(self, table: Table, vendor: Vendor, template: Template) -> None:
+        likeliest = self.accounts.get((vendor.name, table.system), vendor.name)
+        for account in _numbered(vendor.name, likeliest):
+            draft = apply_template(table.sample, vendor, template, account)
+            if not (vendor.ids_are_per_account and self.id_names.contradict(draft)):
+                break
+        if account != vendor.name:
+            draft.notes.append(f"Another file gives its ids to others, so it is taken for a second account, {account}.")
+        self.accounts.setdefault((vendor.name, table.system), account)
+        self.id_names.learn(draft)
+        self._add_mapping(table, f"{account}_{template.source}", draft)
+
+    def add_other(self, table: Table) -> None:
+        name = self._name_for(table)
+        if not table.problem and (shape := source_table(table.sample)):
+            source, location = self._place(table, _free(name, self.sources))
+            source.config = {"tables": {shape: location if location.keys() != {"files"} else location["files"]}}
+            source.summaries.append(f"{table.sample.label}: read as it is, as the source table {shape}.")
+            source.entity_types += entity_types_in(table.sample)
+            return
+        self.guessed.append((table, name))
+        self._add_mapping(table, name, None if table.problem else guess(table.sample, name, self.id_names))
+
+    def _name_for(self, table: Table) -> str:
+        """That of an earlier export of the same table, or a new one."""
+        for other, name in self.guessed:
+            is_named_alike = (other.system, other.sample.name) == (table.system, table.sample.name)
+            if is_named_alike and have_alike_columns(table, other):
+                return name
+        words = [word for word in table.sample.name.split() if re.fullmatch("(?!export$)[a-z][a-z0-9]*", word)]
+        return _free("_".join(words[:3]) or "source", {*self.sources, *self.reserved})
+
+    def _place(self, table: Table, name: str) -> tuple[DraftedSource, dict[str, str]]:
+        """The source of that name, with the table's files in a folder of their own, and the keys that find them."""
+        source = self.sources.setdefault(name, DraftedSource(name))
+        if not table.files:
+            return source, table.location
+        self.folders.add(folder := _free(name, self.folders | self.reserved))
+        paths = [path.absolute() for path in table.files]
+        parent = Path(commonpath([path.parent for path in paths]))
+        source.copies |= _copies(folder, [(path.relative_to(parent).as_posix(), path) for path in paths])
+        is_flat = all(path.parent == parent for path in paths)
+        return source, {"files": f"sources/{folder}" + "/*" * is_flat, **table.location}
+
+    def _add_mapping(self, table: Table, name: str, draft: Draft | None) -> None:
+        (source, location), sample = self._place(table, name), table.sample
+        if draft and draft.entities:
+            source.config.setdefault("mappings", []).append(location | draft.mapping)
+            source.summaries.append(f"{sample.label}: {draft.what}, each with {_contents(draft)}.")
+            source.drafts.append(draft)
+            source.entity_types += [entity["type"] for entity in draft.entities.values()]
+        else:
+            has_rows = any(sample.columns.values())
+            cause = "no column is clearly an email, a phone, a domain or an id" if has_rows else "it has no rows"
+            source.summaries.append(f"{sample.label}: not mapped, since {table.problem or cause}.")
+            place = ", ".join(f"{key}: {value}" for key, value in location.items())
+            source.notes.append(f"To map it, start from {{{place}}}. It has {listed(sample.columns, 30)}.")
+        source.notes += [note for note in (draft.notes if draft else ()) if note not in source.notes]
 
 
-def _user_id_advice(drafted: Sequence[DraftedSource]) -> list[str]:
-    people = [entity for source in drafted for entity in source.entities.values() if entity["type"] == "person"]
-    names = [name for person in people for name in person["identifiers"] if name.endswith("_id")]
-    return [f"If its userIds are {name} values, add identifier_types: {{user_id: {name}}}." for name in names[:1]]
+def _contents(draft: Draft) -> str:
+    found = {label: ", ".join(entity["identifiers"]) or "matching" for label, entity in draft.entities.items()}
+    entities = [f"{label} (by {identifiers})" for label, identifiers in found.items()]
+    return ", ".join(["an event"] * bool(draft.event) + entities)
 
 
-def _tabled(sample: Sample, name: str, table: SourceTable) -> DraftedSource:
-    config = {"name": name, "tables": {table: f"sources/{name}/*"}}
-    summary = f"{_listed(sample.paths)}: read as it is, as the source table {table}."
-    return DraftedSource(name, sample.paths, config, [summary], entity_types_in(sample))
+def _numbered(name: str, first: str | None = None) -> Iterator[str]:
+    yield from dict.fromkeys([first or name, name])
+    yield from (f"{name}_{number}" for number in count(2))
 
 
-def _mapped(sample: Sample, export: Export, name: str, mapping: dict[str, Any], notes: list[str]) -> DraftedSource:
-    file = _listed(sample.paths)
-    if not mapping:
-        has_rows = any(sample.columns.values())
-        cause = "no column is clearly an email, a phone, a domain or an id" if has_rows else "it has no rows"
-        summary = f"{file}: not mapped, since {cause}."
-        columns = f"It is in sources/{name}, with the columns {', '.join(map(repr, islice(sample.columns, 30)))}."
-        return DraftedSource(name, sample.paths, {}, [summary, columns, *notes])
-    found = [f"{label} (by {', '.join(entity['identifiers'])})" for label, entity in mapping["entities"].items()]
-    what = " ".join(filter(None, [export.system and export.system.title(), export.noun]))
-    summary = f"{file}: each {what} gives {'an event, ' * ('event' in mapping)}{', '.join(found)}."
-    root = {"root": sample.root} if sample.root else {}
-    config = {"name": name, "mappings": [{"files": f"sources/{name}/*", **root, **mapping}]}
-    types = [entity["type"] for entity in mapping["entities"].values()]
-    return DraftedSource(name, sample.paths, config, [summary, *notes], types)
+def _free(name: str, taken: Container[str]) -> str:
+    return next(each for each in _numbered(name) if each not in taken)
 
 
-def _phone_region(samples: Sequence[Sample]) -> str | None:
-    """The commonest country of numbers with a +, if nearly all of those without one are possible there."""
-    numbers = [
-        value
-        for sample in samples
-        for column in sample.columns
-        if read_header(column).field == "phone"
-        for value in sample.columns[column]
-        if sum(map(str.isdigit, value)) >= 7
-    ]
-    national = [number for number in numbers if "+" not in number]
-    codes = Counter(parsed.country_code for number in numbers if (parsed := _possible(number, None)))
-    if not national or not codes:
-        return None
-    region = phonenumbers.region_code_for_country_code(codes.most_common(1)[0][0] or 0)
-    fitting = sum(_possible(number, region) is not None for number in national)
-    return region if region.isalpha() and fitting >= 0.9 * len(national) else None
+def _copies(folder: str, named: Sequence[tuple[str, Path]]) -> dict[str, Path]:
+    copies: dict[str, Path] = {}
+    taken = set()
+    for written, path in named:
+        # A glob passes over names that start with a dot, and two mailboxes may both be "All mail.mbox".
+        name, number = written.lstrip("."), 1
+        while name.lower() in taken:
+            number += 1
+            name = f"{number}-{path.name}"
+        taken.add(name.lower())
+        copies[f"sources/{folder}/{name}"] = path
+    return copies
 
 
-def _possible(number: str, region: str | None) -> phonenumbers.PhoneNumber | None:
-    try:
-        parsed = phonenumbers.parse(number, region)
-    except phonenumbers.NumberParseException:
-        return None
-    return parsed if phonenumbers.is_possible_number(parsed) else None
+def _connected(connector: str, paths: Sequence[Path], others: Sequence[DraftedSource]) -> DraftedSource:
+    config = {"connector": connector, "files": f"sources/{connector}/*"}
+    copies = _copies(connector, [(path.name, path) for path in paths])
+    source = DraftedSource(connector, config, copies, [f"{listed_files(paths)}: read by the {connector} connector."])
+    if connector == "segment":
+        people = [each for other in others for draft in other.drafts for each in draft.entities.values()]
+        names = [name for each in people if each["type"] == "person" for name in each["identifiers"] if "_id" in name]
+        source.notes += [
+            f"If its userIds are {name} values, add identifier_types: {{user_id: {name}}}." for name in names[:1]
+        ]
+    return source

@@ -27,7 +27,7 @@ def source_table(sample: Sample) -> SourceTable | None:
 def entity_types_in(sample: Sample) -> list[str]:
     """The entity types that a source table's rows have."""
     found = (
-        sample.ask(f"select list(distinct lower(kind)) from (select {sample.cells(name)} as kind from {sample.table})")
+        sample.ask(f"select list(distinct lower(kind)) from (select {sample.each(name)} as kind from {sample.table})")
         for name in sample.columns
         if fold(name) in _TYPE_COLUMNS
     )

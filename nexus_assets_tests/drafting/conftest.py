@@ -19,7 +19,7 @@ def drafted(tmp_path, nexus):
 
     def run(files):
         for name, content in files.items():
-            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         for command in (("init", "new", *files), ("build",)):
             result = nexus(*command)

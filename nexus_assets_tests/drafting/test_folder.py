@@ -1,5 +1,7 @@
 import json
+import sqlite3
 
+import duckdb
 import jsonschema
 import pytest
 import yaml
@@ -8,7 +10,7 @@ from nexus_assets.config.project import load_project
 from nexus_assets.drafting import folder
 from nexus_assets.packaged import packaged
 from nexus_assets.sources.feeds import list_inputs
-from nexus_assets_tests.drafting import exports
+from nexus_assets_tests.drafting import samples
 
 TOOLING = {".gitignore", "dagster.yaml", "nexus.schema.json", "nexus.yaml", "workspace.yaml"}
 
@@ -28,10 +30,10 @@ def test_a_project_with_no_files_builds(drafted):
 
 
 def test_files_are_copied_and_the_draft_fits_its_schema(nexus, tmp_path):
-    files = {"contacts.csv": exports.CONTACTS, "a/mail.mbox": exports.MBOX, "b/mail.mbox": exports.MBOX}
+    files = {"contacts.csv": samples.CONTACTS, "a/mail.mbox": samples.MBOX, "b/mail.mbox": samples.MBOX}
     save(tmp_path, files)
     output = nexus("init", "new", *files, "contacts.csv").output
-    assert "contacts.csv: each contact gives contact (by email, contacts_id, phone)." in output
+    assert "contacts.csv: contact rows, each with contact (by contacts_id, email, phone)." in output
     root = tmp_path / "new"
     copies = {"sources/contacts/contacts.csv", "sources/gmail/mail.mbox", "sources/gmail/2-mail.mbox"}
     assert names_in(root) == TOOLING | copies
@@ -42,7 +44,7 @@ def test_files_are_copied_and_the_draft_fits_its_schema(nexus, tmp_path):
 
 @pytest.mark.parametrize("name", ["nexus.yaml", "sources/contacts/contacts.csv"])
 def test_a_file_in_the_way_stops_init_before_it_writes(nexus, tmp_path, name):
-    save(tmp_path, {"contacts.csv": exports.CONTACTS, f"new/{name}": "mine"})
+    save(tmp_path, {"contacts.csv": samples.CONTACTS, f"new/{name}": "mine"})
     result = nexus("init", "new", "contacts.csv")
     assert (result.exit_code, "exists already" in result.output) == (1, True)
     assert names_in(tmp_path / "new") == {name}
@@ -68,6 +70,33 @@ def test_an_unusable_file_is_named_and_leaves_no_folder(nexus, tmp_path, text, c
     output = nexus("init", "new", "people.csv").output
     assert "people.csv" in output
     assert cause in output
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(("name", "connect"), [("SQLite", sqlite3.connect), ("DuckDB", duckdb.connect)])
+def test_a_database_file_is_named_for_what_it_is(nexus, tmp_path, name, connect):
+    db = connect(tmp_path / "app.db")
+    db.execute("create table users (id integer)")
+    db.close()
+    assert f"app.db: it is a {name} database" in nexus("init", "new", "app.db").output
+
+
+def test_a_folder_is_drafted_without_the_files_that_hold_no_data(nexus, tmp_path):
+    files = {
+        "contacts.csv": samples.CONTACTS,
+        "mail/hello.eml": samples.MBOX.partition("\n")[2],
+        "guide.pdf": "%PDF-1.7",
+    }
+    save(tmp_path / "exports", files | {".DS_Store": "", "_dlt_loads/1.jsonl": '{"load_id": 1}'})
+    assert "Passed over exports/guide.pdf: it is a PDF" in nexus("init", "new", "exports").output
+    assert names_in(tmp_path / "new") == TOOLING | {"sources/contacts/contacts.csv", "sources/gmail/hello.eml"}
+
+
+def test_a_failure_after_drafting_leaves_no_folder(nexus, tmp_path, monkeypatch):
+    save(tmp_path, {"contacts.csv": samples.CONTACTS})
+    monkeypatch.setattr(folder, "config_schema", lambda: {}["key"])
+    with pytest.raises(KeyError):
+        nexus("init", "new", "contacts.csv")
     assert not (tmp_path / "new").exists()
 
 

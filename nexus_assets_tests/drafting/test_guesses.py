@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 from openpyxl import Workbook
 
-from nexus_assets_tests.drafting import exports
+from nexus_assets_tests.drafting import samples
 
 PEOPLE = """
     select string_agg(identifier_value, ' ' order by identifier_value)
@@ -43,7 +43,7 @@ def test_contacts_orders_and_mail_give_the_right_people(drafted):
         [2, datetime(2024, 2, 2), "Cy Diaz", " CY@gmail.com", None, 30],
         [3, datetime(2024, 2, 3), "Di Eze", "di@other.example", None, 7],
     )
-    rows = drafted({"contacts.csv": exports.CONTACTS, "orders.xlsx": orders, "All mail.mbox": exports.MBOX})
+    rows = drafted({"contacts.csv": samples.CONTACTS, "orders.xlsx": orders, "All mail.mbox": samples.MBOX})
     assert rows(PEOPLE) == [
         "ann.lee@gmail.com ann@acme.example",
         "bo.chen@gmail.com bo@acme.example",
@@ -56,37 +56,135 @@ def test_contacts_orders_and_mail_give_the_right_people(drafted):
     assert "hunter2" not in str(rows("from entities"))
 
 
-def test_crm_exports_give_people_companies_and_memberships(drafted):
-    files = [exports.SALESFORCE_CONTACTS, exports.SALESFORCE_ACCOUNTS, exports.MAILCHIMP_AUDIENCE]
-    rows = drafted({f"{number}.csv": content for number, content in enumerate(files)})
-    assert rows(PEOPLE) == ["ann@acme.example", "bo@acme.example", "di@other.example", "pa@acme.example"]
+def test_other_exports_give_companies_deals_and_tasks_with_their_people(drafted):
+    rows = drafted(
+        {
+            "companies.csv": "id,name,website\n1,Acme,acme.example\n",
+            "people.csv": "id,name,email,company_id,assistant email\n1,Ann Lee,ann@x.org,1,pa@x.org\n",
+            "deals.csv": "id,name,company_id,company name,amount\n1,Big order,1,Acme,50\n",
+            "tickets.csv": "id,subject,email,assignee email,watchers,watchers\n"
+            "1,Help,ann@x.org,a@x.org,b@x.org,c@x.org\n",
+        }
+    )
+    assert rows(NAMES) == [("deal", "Big order"), ("group", "Acme"), ("person", "Ann Lee"), ("task", "Help")]
     assert rows(RELATED) == [
+        ("Acme", "company_deal", "Big order"),
         ("Ann Lee", "membership", "Acme"),
-        ("Bo Chen", "membership", "Acme"),
-        ("pa@acme.example", "assistant_contact", "Ann Lee"),
-        ("pa@acme.example", "assistant_contact", "Bo Chen"),
+        ("Ann Lee", "requester_task", "Help"),
+        ("a@x.org", "assignee_task", "Help"),
+        ("b@x.org", "watcher_task", "Help"),
+        ("c@x.org", "watcher_task", "Help"),
+        ("pa@x.org", "assistant_person", "Ann Lee"),
     ]
 
 
-def test_shop_exports_give_one_event_for_each_order_and_payment(drafted):
-    files = [exports.SHOPIFY_ORDERS, exports.STRIPE_PAYMENTS, exports.HUBSPOT_CONTACTS]
-    rows = drafted({f"{number}.csv": content for number, content in enumerate(files)})
-    assert rows(PEOPLE) == ["ann.lee@gmail.com ann@acme.example", "bo@acme.example", "di@other.example"]
-    assert rows(BUYERS) == [("Ann Lee", 30), ("Bo Chen", 12.5)]
-    assert rows("select value from events where event_name = 'payment made'") == [9, 30, 30]
-    assert rows(RELATED) == [("Ann Lee", "membership", "Acme"), ("Di Eze", "membership", "Other")]
-
-
-def test_trackers_give_tasks_with_a_person_for_each_role(drafted):
-    rows = drafted({"1.csv": exports.JIRA_ISSUES, "2.csv": exports.ZENDESK_TICKETS})
-    assert rows(f"{RELATED} where b.name in ('Fix mug', 'Broken mug')") == [
-        ("Ann Lee", "assignee_task", "Fix mug"),
-        ("Ann Lee", "requester_task", "Broken mug"),
-        ("Ann Lee", "watcher_task", "Fix mug"),
-        ("Bo Chen", "reporter_task", "Fix mug"),
-        ("Sam Roe", "assignee_task", "Broken mug"),
-        (None, "watcher_task", "Fix mug"),
+def test_a_few_of_a_vendors_columns_are_enough(drafted):
+    rows = drafted(
+        {
+            "1.csv": "Id,CaseNumber,Subject\n5005g00000KKKK1,00001026,Drill is broken\n",
+            "2.csv": "Contact ID,First Name,Last Name,Account ID,Account Name\n"
+            "0035g00000CCCC1,Ann,Lee,0015g00000AAAA1,Acme\n",
+            "3.csv": "Opportunity ID,Opportunity Name,Stage,Account ID\n"
+            "0065g00000OOOO1,Renewal,Won,0015g00000AAAA1AA5\n",
+            "4.csv": "Issue key,Summary,Assignee\nOPS-1,Fix the gate,bo@x.org\n",
+        }
+    )
+    assert rows("select entity_type from entities where name = 'Drill is broken'") == ["task"]
+    assert rows(RELATED) == [
+        ("Acme", "company_deal", "Renewal"),
+        ("Ann Lee", "membership", "Acme"),
+        ("bo@x.org", "assignee_task", "Fix the gate"),
     ]
+    assert rows("select reason from rejected_rows") == []
+
+
+def test_a_later_unsubscription_outweighs_the_earlier_export_of_subscribers(drafted):
+    rows = drafted(
+        {
+            "subscribed.csv": "Email Address,MEMBER_RATING,LAST_CHANGED,LEID\nann@x.org,2,2024-01-01 10:00:00,1\n",
+            "unsubscribed.csv": "Email Address,MEMBER_RATING,UNSUB_TIME,LEID\nann@x.org,2,2024-02-01 10:00:00,1\n",
+        }
+    )
+    assert rows("select email_opt_out from entities") == [True]
+
+
+def test_a_key_is_an_id_whatever_it_is_called_and_a_manager_is_a_relationship(drafted):
+    rows = drafted(
+        {
+            "a.csv": "rec_id,given_name,surname\nrec-1,Ann,Lee\n",
+            "b.csv": "owner_id,first_name,last_name\n1,Bo,Chen\n",
+            "c.csv": "first_name,surname,unique_id\nCy,Diaz,1\n",
+            "d.csv": "EmployeeId,FirstName,LastName,ReportsTo\n1,Di,Eze,\n2,Ed,Fox,1\n",
+            "e.csv": "name,email,owner_id\nFay Gray,fay@x.org,1\n",
+        }
+    )
+    assert rows(
+        "select identifier_type, name from entity_identifiers_to_entity_id join entities using (entity_id)"
+    ) == [
+        ("a_id", "Ann Lee"),
+        ("b_id", "Bo Chen"),
+        ("c_id", "Cy Diaz"),
+        ("d_employee_id", "Di Eze"),
+        ("d_employee_id", "Ed Fox"),
+        ("email", "Fay Gray"),
+    ]
+    assert rows(RELATED) == [("Di Eze", "manager_employee", "Ed Fox")]
+
+
+def test_an_order_is_its_customers_and_one_that_failed_is_no_event(drafted):
+    orders = "id,user_id,employee name,customer_id,customer name,total,status\n"
+    rows = drafted({"orders.csv": orders + "1,9,Kit Clerk,1,Ann Lee,5,paid\n2,9,Kit Clerk,2,Bo Chen,6,Failed\n"})
+    assert rows(BUYERS) == [("Ann Lee", 5)]
+
+
+def test_deletions_and_refusals_are_drafted_and_a_loaders_columns_are_not(drafted):
+    text = """id,name,email,Do Not Contact,updated_at,deleted_at,_fivetran_deleted,_fivetran_synced
+        1,Ann Lee,ann@x.org,yes,2024-01-01,,false,2024-03-01
+        2,Ann Lee,ann@x.org,no,2024-02-01,,false,2024-03-01
+        3,Bo Chen,bo@x.org,no,2024-02-01,2024-02-01,false,2024-03-01
+        4,Cy Diaz,cy@x.org,no,2024-02-01,,TRUE,2024-03-01
+    """
+    rows = drafted({"users.csv": text})
+    assert rows("select email, is_active, do_not_contact from entities") == [
+        ("ann@x.org", True, True),
+        ("bo@x.org", False, None),
+        ("cy@x.org", False, None),
+    ]
+    assert rows("select distinct trait_name from resolved_entity_traits where trait_name like '%fivetran%'") == []
+
+
+def test_loads_of_one_table_are_one_source_though_their_columns_differ(drafted):
+    rows = drafted(
+        {
+            "lake/users/1740808800.12.a1b2.jsonl": '{"id": 1, "email": "ann@x.org", "_dlt_id": "a"}',
+            "lake/users/1740895200.34.c3d4.jsonl": '{"id": 1, "email": "al@x.org", "name": "Ann Lee", "_dlt_id": "b"}',
+            "lake/users/1740981600.56.e5f6.csv": "id,email,name,plan,_dlt_id\n1,a@x.org,Ann Lee,pro,c\n",
+        }
+    )
+    assert rows(PEOPLE) == ["a@x.org al@x.org ann@x.org"]
+    assert rows("select distinct source, identifier_type from entity_identifiers") == [
+        ("users", "email"),
+        ("users", "users_id"),
+    ]
+
+
+def test_json_with_several_arrays_of_rows_asks_for_a_root(nexus, tmp_path):
+    people = [{"id": number, "email": f"{number}@x.org"} for number in range(20)]
+    (tmp_path / "dump.json").write_text(json.dumps({"users": people, "data": {"admins": people}}))
+    output = nexus("init", "new", "dump.json").output
+    assert "not mapped, since it holds several arrays of rows" in output
+    assert "root: users or root: data.admins" in output
+
+
+def test_people_with_no_identifier_are_matched_where_there_is_more_than_a_name(drafted):
+    rows = drafted(
+        {
+            "a.csv": "Name,DOB,House number,Street\nKatherine Vell,1980-03-25,14,Larch Road\n"
+            "Bo Chen,1991-07-13,2,Elm St\n",
+            "b.csv": "id,name,birthday,address\n7,Katharine Vell,1980-03-25,14 Larch Road\n",
+        }
+    )
+    assert rows("select address from entities") == ["14 Larch Road", "2 Elm St"]
 
 
 ANN, BO = "Ann Lee,ann@x.org", "Bo Chen,bo@x.org"
@@ -102,12 +200,26 @@ ANN, BO = "Ann Lee,ann@x.org", "Bo Chen,bo@x.org"
         },
         {"a.csv": f"name,email,phone\n{ANN},202 555 0100\n{BO},+1 202 555 0100"},
         {"a.csv": f"name,email,phone\n{ANN},202 555 0100", "b.csv": f"name,email,mobile\n{BO},2025550100"},
+        {
+            "a/contacts.csv": "Record ID,First Name,Email\n1,Ann,ann@x.org",
+            "b/contacts.csv": "Record ID,First Name,Email\n1,Bo,bo@x.org",
+        },
         {"a.csv": f"name,email,email 2\n{ANN},bo@x.org\n{BO},"},
         {"a.csv": f"name,email,billing email\n{ANN},bo@x.org"},
         {"a.csv": f"name,email,referred by\n{ANN},bo@x.org"},
         {"orders.csv": f"order id,customer id,name,email\n1,7,{ANN}\n2,7,{BO}"},
     ],
-    ids=["ids", "two-shops", "phone", "phone-in-two", "spouse", "billing", "referrer", "company-as-customer"],
+    ids=[
+        "ids",
+        "two-shops",
+        "phone",
+        "phone-in-two",
+        "two-accounts",
+        "spouse",
+        "billing",
+        "referrer",
+        "company-as-customer",
+    ],
 )
 def test_no_guess_merges_strangers(drafted, files):
     assert drafted(files)(PEOPLE) == ["ann@x.org", "bo@x.org"]
@@ -146,6 +258,11 @@ def test_json_is_told_apart_by_what_it_holds(drafted):
     rows = drafted({f"{number}.json": json.dumps(each) for number, each in enumerate([call, page, meeting])})
     assert rows(PEOPLE) == ["ann@x.org", "bo@x.org", "cy@x.org"]
     assert rows(NAMES) == [("person", "Ann Lee"), ("person", "Bo Chen")]
+
+
+def test_headers_that_collide_with_each_other_or_with_nexuss_own_are_drafted(drafted):
+    rows = drafted({"contacts.csv": "id,Id,_input_key,name\n1,ann@x.org,x,Ann Lee\n"})
+    assert rows("select name, email from entities") == [("Ann Lee", "ann@x.org")]
 
 
 def test_odd_headers_and_file_names_stay_text(drafted):
@@ -205,11 +322,11 @@ def test_the_file_of_customers_names_them_and_later_exports_win_in_any_format(dr
 
 
 def test_the_draft_says_what_it_left_unread_and_unjoined(nexus, tmp_path):
-    (tmp_path / "orders.csv").write_text("Order No,Customer ID,Status\n1,7,refunded\n")
+    (tmp_path / "orders.csv").write_text("Order No,Customer ID,Coupon\n1,7,SPRING\n")
     (tmp_path / "calls.jsonl").write_text('{"type": "page", "userId": "7"}')
     nexus("init", "new", "orders.csv", "calls.jsonl")
     config = (tmp_path / "new/nexus.yaml").read_text()
-    assert "not read include 'Status'." in config
+    assert "Not read: 'Coupon'." in config
     assert "identifier_types: {user_id: orders_customer_id}" in config
 
 
