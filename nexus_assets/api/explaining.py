@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -20,6 +20,7 @@ from nexus_assets.api.links import (
     member_keys,
     nodes_by_key,
 )
+from nexus_assets.api.matching import Evidence, parse_evidence
 from nexus_assets.api.naming import Entity, entities_by_key
 from nexus_assets.api.paging import Page, Window
 from nexus_assets.api.wording import counted, moment, place, refusal
@@ -44,13 +45,19 @@ class Step:
     occurred_at: datetime | None = None
     note: str | None = None
     """For a manual merge, its note; for two variants, that they are."""
+    score: float | None = None
+    """For a link that matching made."""
+    weights: list[Evidence] = field(default_factory=list)
+    """What each field added to that score."""
 
     @property
     def evidence(self) -> str:
         """Where the link comes from, in a few words."""
         event = self.event_id and f"event {self.event_id}"
         time = moment(self.occurred_at) if self.occurred_at else None
-        return ", ".join(filter(None, [self.source, place(self.file, self.file_row, None), event, time, self.note]))
+        score = None if self.score is None else f"score {self.score:.2f}"
+        where = place(self.file, self.file_row, None)
+        return ", ".join(filter(None, [self.source, score, where, event, time, self.note]))
 
 
 @dataclass(frozen=True)
@@ -120,7 +127,13 @@ def _verdict(db: DuckDBPyConnection, a: Match, b: Match, chain: Sequence[Edge]) 
         edge = min(stopped, key=lambda edge: edge.rule == "override")
         ends = (edge.anchor_key, edge.identifier_key)
         return edge.rule, f"Kept apart: {refusal(edge, nodes_by_key(db, ends), crowds(db, ends))}."
-    return None, "Different entities: no record links them."
+    scores = db.execute(f"""
+        select score from work.scored_pairs
+        where a_key in {among([*sides[0], *sides[1]])} and b_key in {among([*sides[0], *sides[1]])}
+            and (a_key in {among(sides[0])}) != (b_key in {among(sides[0])})
+    """).fetchall()
+    doubt = f" Matching scores them {scores[0][0]:.2f}, and leaves them for review." if scores else ""
+    return None, f"Different entities: no record links them.{doubt}"
 
 
 def _merges(db: DuckDBPyConnection, retired_ids: Collection[str]) -> list[Merge]:
@@ -178,10 +191,11 @@ def _steps(db: DuckDBPyConnection, start: Match, chain: Sequence[Edge], window: 
         return edges.holding([])
     nodes = nodes_by_key(db, {key for edge in edges for key in edge[:2]})
     shared = crowds(db, nodes)
-    links = [edge for edge in edges if not edge.is_override]
+    links = [edge for edge in edges if not edge.is_override and edge.score is None]
     # Most records have one time, which leads straight to the right part of the table.
     evidence = _evidence(db, links, f"occurred_at in {among_times(edge.first_seen_at for edge in links)}")
     evidence |= _evidence(db, [edge for edge in links if edge[:2] not in evidence], "true")
+    weights = _weights(db, [edge for edge in edges if edge.score is not None])
     key = start.identifier_key
     for edge in chain[: window.offset]:
         key = edge.other(key)
@@ -191,10 +205,18 @@ def _steps(db: DuckDBPyConnection, start: Match, chain: Sequence[Edge], window: 
         step = Step(nodes[here].identifier, nodes[key].identifier, edge.rule, refusal(edge, nodes, shared))
         if edge.is_override:
             steps.append(replace(step, source="overrides.csv", note=_overrides(db, "merge", [here], [key])[0][2]))
+        elif edge.score is not None:
+            steps.append(replace(step, source="matching", score=edge.score, weights=weights[edge[:2]]))
         else:
             # No record is behind the link between two variants.
             steps.append(replace(step, **evidence.get(edge[:2], {"note": "two forms of one address, number or id"})))
     return edges.holding(steps)
+
+
+def _weights(db: DuckDBPyConnection, matches: Collection[Edge]) -> dict[tuple[int, int], list[Evidence]]:
+    anchors = among(edge.anchor_key for edge in matches)
+    rows = db.execute(f"select a_key, b_key, evidence from work.scored_pairs where a_key in {anchors}").fetchall()
+    return {(a_key, b_key): parse_evidence(text) for a_key, b_key, text in rows}
 
 
 def _evidence(db: DuckDBPyConnection, links: Sequence[Edge], condition: str) -> dict[tuple[int, int], dict[str, Any]]:

@@ -30,6 +30,8 @@ class Link:
     anchor: Identifier
     identifier: Identifier
     is_override: bool
+    score: float | None
+    """For a link that matching made."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,12 @@ def read_identity(db: DuckDBPyConnection, keys: Sequence[int], is_resolved: bool
         identifiers=Page(identifiers, len(members), window.offset),
         counts=dict(Counter(node.identifier.identifier_type for node in members.values())),
         links=[
-            Link(members[edge.anchor_key].identifier, members[edge.identifier_key].identifier, edge.is_override)
+            Link(
+                members[edge.anchor_key].identifier,
+                members[edge.identifier_key].identifier,
+                edge.is_override,
+                edge.score,
+            )
             for edge in followed
             if edge.anchor_key in listed and edge.identifier_key in listed
         ],

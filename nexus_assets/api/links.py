@@ -30,7 +30,7 @@ class Node(NamedTuple):
 
 
 class Edge(NamedTuple):
-    """A link or a manual merge. `rule` is what stopped it, and None if it was followed."""
+    """A link, a manual merge or a match. `rule` is what stopped it, and None if it was followed."""
 
     anchor_key: int
     identifier_key: int
@@ -38,6 +38,8 @@ class Edge(NamedTuple):
     is_override: bool
     rule: str | None
     conflicting_type: str | None
+    score: float | None = None
+    """For a match."""
 
     def other(self, key: int) -> int:
         return self.anchor_key if key == self.identifier_key else self.identifier_key
@@ -89,7 +91,7 @@ def crowds(db: DuckDBPyConnection, keys: Collection[int]) -> dict[int, Crowd]:
 
 
 def edges_around(db: DuckDBPyConnection, keys: Collection[int], is_resolved: bool) -> list[Edge]:
-    """Every link and manual merge with an end among these identifiers, oldest first."""
+    """Every link, manual merge and match with an end among these identifiers, oldest first."""
     touches = "(anchor_key in (from chosen) or identifier_key in (from chosen))"
     rows = db.execute(f"""
         with chosen as materialized {among(keys)},
@@ -104,6 +106,7 @@ def edges_around(db: DuckDBPyConnection, keys: Collection[int], is_resolved: boo
         merges as (
             select a_key as anchor_key, b_key as identifier_key from work.override_links where action = 'merge'
         ),
+        matches as (select a_key as anchor_key, b_key as identifier_key, score from work.scored_pairs where is_match),
         shared as (select identifier_key from work.shared_identifiers)
         select
             anchor_key, identifier_key, first_seen_at, false as is_override,
@@ -112,12 +115,15 @@ def edges_around(db: DuckDBPyConnection, keys: Collection[int], is_resolved: boo
                 when anchor_key in (from shared) or identifier_key in (from shared) then 'shared_identifier'
                 else refused.rule
             end,
-            refused.conflicting_type
+            refused.conflicting_type,
+            null::double as score
         from touching
         left join work.refused_links as refused using (anchor_key, identifier_key)
         union all
-        select anchor_key, identifier_key, null, true, null, null from merges where {touches}
-        order by first_seen_at nulls last, anchor_key, identifier_key, is_override
+        select anchor_key, identifier_key, null, true, null, null, null from merges where {touches}
+        union all
+        select anchor_key, identifier_key, null, false, null, null, score from matches where {touches}
+        order by first_seen_at nulls last, anchor_key, identifier_key, is_override, score
     """).fetchall()
     return list(map(Edge._make, rows))
 

@@ -1,6 +1,7 @@
 """How some identifiers would be grouped under other overrides.
 
 The build's own models and guards work it out, on those identifiers alone, in a database that lives in memory.
+Matching needs every entity to score a pair, so its links stay as they are, unless they would undo a separation.
 """
 
 from collections.abc import Collection, Iterable
@@ -45,14 +46,29 @@ def regroup(project: Project, keys: Collection[int], overrides: Iterable[Overrid
         for name, select in given.items():
             trial.execute(f"create table trial.{name} as {select}")
         links = trial.sql(_prepared(trial, renderer, "scratch.link_decisions", set(given))).to_arrow_table()
+        separations = trial.execute("select a_key, b_key from work.override_links where action = 'separate'").fetchall()
+        matches = trial.execute("""
+            select a_key, b_key from work.scored_pairs
+            where is_match and a_key in (from scope.regrouped) and b_key in (from scope.regrouped)
+            order by score desc, a_key, b_key
+        """).fetchall()
 
     groups = {key: {key} for key in (*keys, *around)}
     for verdict in apply_guards(links).to_pylist():
-        small, large = sorted((groups[verdict["anchor_key"]], groups[verdict["identifier_key"]]), key=len)
-        if verdict["rule"] is None and small is not large:
-            large |= small
-            groups.update(dict.fromkeys(small, large))
+        if verdict["rule"] is None:
+            _join(groups, verdict["anchor_key"], verdict["identifier_key"])
+    for a_key, b_key in matches:
+        joined = groups[a_key] | groups[b_key]
+        if not any(joined.issuperset(ends) for ends in separations):
+            _join(groups, a_key, b_key)
     return list({id(groups[key]): groups[key] for key in keys}.values())
+
+
+def _join(groups: dict[int, set[int]], one: int, other: int) -> None:
+    small, large = sorted((groups[one], groups[other]), key=len)
+    if small is not large:
+        large |= small
+        groups.update(dict.fromkeys(small, large))
 
 
 def _prepared(trial: DuckDBPyConnection, renderer: Renderer, name: str, built: set[str]) -> str:

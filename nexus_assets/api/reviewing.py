@@ -10,6 +10,7 @@ from nexus_assets.api.comparing import Field, compare, read_values
 from nexus_assets.api.deciding import override_between
 from nexus_assets.api.finding import strongest
 from nexus_assets.api.links import Edge, Identifier, nodes_by_key
+from nexus_assets.api.matching import Evidence, parse_evidence
 from nexus_assets.api.naming import Entity, entities_by_key
 from nexus_assets.api.paging import Page
 from nexus_assets.api.wording import refusal
@@ -28,12 +29,24 @@ _CONFLICTS = """
     where anchors.entity_key != linked.entity_key and rule != 'override'
     group by all
 """
+_CANDIDATES = """
+    select
+        least(one.entity_key, other.entity_key) as a_key,
+        greatest(one.entity_key, other.entity_key) as b_key,
+        score, evidence,
+        one.entity_key > other.entity_key as is_turned
+    from work.scored_pairs
+    inner join work.identifier_entities as one on scored_pairs.a_key = one.identifier_key
+    inner join work.identifier_entities as other on scored_pairs.b_key = other.identifier_key
+    where not is_match
+"""
 
 
 class Place(NamedTuple):
     """Where a pair stands in the queue. Unlike a count, it stays true while pairs before it are decided."""
 
     doubt: float
+    """One less the score, so that the likeliest come first, and conflicts that have no score last."""
     a_key: int
     b_key: int
 
@@ -55,13 +68,17 @@ class Pair:
     """The line that would make them one, between their strongest identifiers."""
     fields: list[Field]
     refused_links: list[RefusedLink]
+    score: float | None
+    weights: list[Evidence]
 
 
 def read_queue(db: DuckDBPyConnection, decided: Collection[Override], after: Place | None, limit: int) -> Page[Pair]:
     """The next pairs that no override speaks of. The total is of all such pairs, and the offset of those passed."""
     db.execute(f"""
         create or replace temp table queue as
-        select 1.0::double as doubt, * from ({_CONFLICTS}) anti join ({_decided_pairs(decided)}) using (a_key, b_key)
+        select 1 - coalesce(score, 0) as doubt, a_key, b_key, coalesce(links, []), score, evidence, is_turned
+        from (from ({_CONFLICTS}) full join ({_CANDIDATES}) using (a_key, b_key))
+        anti join ({_decided_pairs(decided)}) using (a_key, b_key)
     """)
     is_ahead = f"(doubt, a_key, b_key) > ('{after.doubt!r}'::double, {after.a_key}, {after.b_key})" if after else "true"
     [(total, ahead)] = db.execute(f"select count(*), count(*) filter ({is_ahead}) from queue").fetchall()
@@ -72,7 +89,9 @@ def read_queue(db: DuckDBPyConnection, decided: Collection[Override], after: Pla
     entities, heads, values = entities_by_key(db, keys), strongest(db, keys), read_values(db, keys)
     nodes = nodes_by_key(db, {key for row in rows for link in row[3] for key in link[:2]})
     pairs = []
-    for doubt, a_key, b_key, links in rows:
+    for doubt, *ends, links, score, evidence, is_turned in rows:
+        # The sides are in the order in which the evidence gives their values.
+        a_key, b_key = reversed(ends) if is_turned else ends
         refused = [
             RefusedLink(
                 nodes[anchor_key].identifier,
@@ -84,7 +103,10 @@ def read_queue(db: DuckDBPyConnection, decided: Collection[Override], after: Pla
         ]
         merge = override_between("merge", heads[a_key], heads[b_key])
         fields = compare(values[a_key], values[b_key])
-        pairs.append(Pair(Place(doubt, a_key, b_key), entities[a_key], entities[b_key], merge, fields, refused))
+        weights = parse_evidence(evidence or "[]")
+        pairs.append(
+            Pair(Place(doubt, *ends), entities[a_key], entities[b_key], merge, fields, refused, score, weights)
+        )
     return Page(pairs, total, total - ahead)
 
 

@@ -57,6 +57,7 @@ def read_events(db: DuckDBPyConnection, keys: Collection[int], at: datetime | No
         )
         select event_id, max(occurred_at) as seen_at, {_ROLES}, min(source), count(*) over ()
         from anchored
+        anti join work.replaced_deliveries using (event_id, input_key)
         left join work.event_holders using (identifier_key, event_id)
         where event_id is not null and coalesce(anchor_key, identifier_key) in {among(keys)}
         group by event_id

@@ -5,6 +5,7 @@ import click
 from nexus_assets.api.nexus import Nexus
 from nexus_assets.api.wording import counted
 from nexus_assets.cli.printing import json_option, line, paging_options, print_json, table, text
+from nexus_assets.cli.review import print_evidence
 
 
 @click.command()
@@ -31,6 +32,8 @@ def explain(a: str, b: str, limit: int, offset: int, as_json: bool) -> None:
         line(explanation.steps[0].start.label, indent=2)
     for step in explanation.steps:
         line(text(f"| {step.evidence}", "dim"), indent=4)
+        if step.weights:
+            print_evidence(step.weights, indent=6)
         if step.rule:
             line(text(f"x not followed ({step.rule}): {step.reason}", "yellow"), indent=4)
         line(step.end.label, indent=2)

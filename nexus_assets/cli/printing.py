@@ -64,7 +64,9 @@ def heading(title: str, shown: int = 0, total: int = 0) -> None:
     line(text(title, "bold cyan"), text(f" ({shown:,} of {total:,})" if total > shown else "", "dim"))
 
 
-def table(rows: Iterable[Sequence[object]], headers: Sequence[str] = (), right: Sequence[int] = ()) -> None:
+def table(
+    rows: Iterable[Sequence[object]], headers: Sequence[str] = (), right: Sequence[int] = (), indent: int = 2
+) -> None:
     """Indented columns. Those whose positions are in `right` are numbers."""
     cells = [list(map(text, row)) for row in rows]
     columns = [[cell.plain for cell in column] for column in zip_longest(*cells, fillvalue=Text())]
@@ -72,7 +74,7 @@ def table(rows: Iterable[Sequence[object]], headers: Sequence[str] = (), right: 
     if sum(longest_words) + 2 * len(columns) > _console().width:
         # Columns would cut ids in two, and those could no longer be copied.
         for row in cells:
-            line(Text("  ").join(filter(None, row)), indent=2)
+            line(Text("  ").join(filter(None, row)), indent=indent)
         return
     grid = Table(box=None, show_header=bool(headers), header_style="dim", pad_edge=False)
     for position, column in enumerate(columns):
@@ -84,7 +86,7 @@ def table(rows: Iterable[Sequence[object]], headers: Sequence[str] = (), right: 
         )
     for row in cells:
         grid.add_row(*row)
-    _print(grid, 2)
+    _print(grid, indent)
 
 
 def _console() -> Console:

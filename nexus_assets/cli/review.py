@@ -46,9 +46,9 @@ def review(entity_type: str | None, limit: int, offset: int, as_json: bool) -> N
         line(text(f"{candidates.total - candidates.end:,} more: go on with --offset {candidates.end}", "dim"))
 
 
-def print_evidence(evidence: Iterable[Evidence]) -> None:
+def print_evidence(evidence: Iterable[Evidence], indent: int = 2) -> None:
     rows = (
         (text(f"{each.weight:+.1f}", "green" if each.weight > 0 else "yellow"), each.field, each.level, each.a, each.b)
         for each in evidence
     )
-    table(rows, right=[0])
+    table(rows, right=[0], indent=indent)

@@ -39,6 +39,7 @@ def preview(action: str, visit: Visit) -> Context:
     values = read_values(visit.db, keys) if keys[0] != keys[1] else None
     return context | {
         "override": proposal.override,
+        "is_matched": proposal.override.entity_type in visit.project.settings.matching,
         "parts": read_parts(visit.db, proposal.groups),
         "fields": values and compare(values[keys[0]], values[keys[1]]),
         "replaced": [each for each in read_overrides(visit.project) if each.pair == proposal.override.pair],

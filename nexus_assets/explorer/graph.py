@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from nexus_assets.api.identity import Identity
+from nexus_assets.api.identity import Identity, Link
 from nexus_assets.api.links import Identifier
 
 _MOST_DRAWN = 12
@@ -45,7 +45,7 @@ def lay_out(identity: Identity) -> Graph:
     nodes = {each.label: _node(each, "shared" if each.shared else each.strength) for each in drawn}
     root = nodes[drawn[0].label]
     edges = [
-        Edge(nodes[link.anchor.label], nodes[link.identifier.label], "override" if link.is_override else "link")
+        Edge(nodes[link.anchor.label], nodes[link.identifier.label], _kind(link))
         for link in identity.links
         if link.anchor.label in nodes and link.identifier.label in nodes
     ]
@@ -62,6 +62,10 @@ def lay_out(identity: Identity) -> Graph:
         edges.append(Edge(root, Node("links not followed", f"{rest:,} more", "more"), "refused"))
     placed, levels = _place(root, edges)
     return Graph(placed, list(map(_outwards, edges)), max(node.depth for node in placed) + 1, levels)
+
+
+def _kind(link: Link) -> str:
+    return "override" if link.is_override else "link" if link.score is None else "match"
 
 
 def _outwards(edge: Edge) -> Edge:

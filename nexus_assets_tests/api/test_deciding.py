@@ -28,7 +28,7 @@ def test_a_preview_is_what_the_build_then_gives(project, seed):
                 for part in read_parts(db, proposal.groups):
                     previewed.add(frozenset((each.identifier_type, each.identifier_value) for each in part.identifiers))
     assert len(previewed) > 40
-    assert previewed - set(entities(project.build()).values()) == set()
+    assert previewed - set(entities(project.build(accept=True)).values()) == set()
 
 
 def test_the_queue_marks_what_agrees_and_leaves_out_what_is_decided(nexus):

@@ -1,5 +1,7 @@
 """When a later file says something else, whole builds follow it."""
 
+from nexus_assets import Nexus
+
 CONTACTS = {"contact": {"type": "person", "identifiers": {"crm_id": "id"}, "traits": {"name": "name"}}}
 BUYERS = """
     select event_id[-1], identifier_value from entity_participants
@@ -34,6 +36,7 @@ def test_an_order_that_is_exported_again_has_its_new_customer_alone(project):
     project.write("in/april part 1.csv", "order,customer\n1,bo\n3,di\n")
     project.write("in/april part 2.csv", "order,customer\n3,ed\n")
     assert project.build().rows(BUYERS) == [("1", "bo"), ("2", "cy"), ("3", "di"), ("3", "ed")]
+    assert [Nexus().events(customer).total for customer in ("ann", "bo")] == [0, 1]
     (project.root / "in/april part 1.csv").unlink()
     assert project.build().rows(BUYERS) == [("1", "ann"), ("2", "cy"), ("3", "ed")]
 

@@ -12,34 +12,17 @@ with contested as (
     select identifier_key from work.event_holders
 ),
 
-traits as not materialized (
-    select dated_traits.*, deleted_records.deleted_at
-    from work.dated_traits
-    left join work.deleted_records
-        on
-            dated_traits.identifier_key = deleted_records.identifier_key
-            and dated_traits.record_key is not distinct from deleted_records.record_key
-            and dated_traits.source = deleted_records.source
-    where dated_traits.trait_value != ''
-),
-
 anchored as (
-    select identifier_key, input_key, event_id, trait_name, trait_value, source, occurred_at, deleted_at
-    from traits
+    select dated_traits.identifier_key as anchor_key, dated_traits.*
+    from work.dated_traits
     anti join contested using (identifier_key)
 
     union all
 
     select
         coalesce(event_holders.anchor_key, record_anchors.anchor_key, event_anchors.anchor_key, traits.identifier_key),
-        traits.input_key,
-        traits.event_id,
-        traits.trait_name,
-        traits.trait_value,
-        traits.source,
-        traits.occurred_at,
-        traits.deleted_at
-    from traits
+        traits.*
+    from work.dated_traits as traits
     semi join contested on traits.identifier_key = contested.identifier_key
     left join work.record_anchors
         on traits.identifier_key = record_anchors.identifier_key and traits.record_key = record_anchors.record_key
@@ -55,13 +38,13 @@ anchored as (
 )
 
 select
-    anchored.identifier_key,
+    anchored.anchor_key as identifier_key,
     anchored.event_id,
     anchored.trait_name,
     anchored.trait_value,
     anchored.source,
     anchored.occurred_at,
-    anchored.deleted_at,
+    deleted_records.deleted_at,
     inputs.feed,
     inputs.precedence,
     inputs.snapshot_at,
@@ -75,3 +58,9 @@ select
     end as as_number
 from anchored
 inner join work.inputs using (input_key)
+left join work.deleted_records
+    on
+        anchored.identifier_key = deleted_records.identifier_key
+        and anchored.record_key is not distinct from deleted_records.record_key
+        and anchored.source = deleted_records.source
+where anchored.trait_value != ''
