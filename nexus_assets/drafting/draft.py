@@ -77,9 +77,15 @@ class Draft:
         """As `nexus.yaml` has it. Empty if nothing identifies anyone."""
         entities = {label: _filled(entity) for label, entity in self.entities.items()}
         conditions = [_condition(self.sample, cell) for cell in self.deleted]
-        deleted = {"sql": " or ".join(conditions)} if len(conditions) > 1 else next(iter(self.deleted), None)
-        parts = {"where": " and ".join(self.where), "occurred_at": self.occurred_at, "deleted": deleted}
-        parts |= {"event": self.event, "entities": entities, "relationships": self.relationships}
+        deleted: Cell | None = {"sql": " or ".join(conditions)} if conditions else None
+        parts = {
+            "where": " and ".join(self.where),
+            "occurred_at": self.occurred_at,
+            "deleted": self.deleted[0] if len(conditions) == 1 else deleted,
+            "event": self.event,
+            "entities": entities,
+            "relationships": self.relationships,
+        }
         return _filled(parts) if entities else {}
 
 
