@@ -6,6 +6,7 @@ import click
 
 from nexus_assets.api.deciding import propose
 from nexus_assets.api.finding import find_all
+from nexus_assets.api.nexus import Nexus
 from nexus_assets.api.offering import find_or_offer
 from nexus_assets.cli.build import build_with_progress
 from nexus_assets.cli.deliver import deliver_all
@@ -43,7 +44,7 @@ def separate(a: str, b: str, note: str) -> None:
 
 def _decide(action: str, value_a: str, value_b: str, note: str) -> None:
     project = load_project()
-    with open_results(project) as db:
+    with Nexus(project.root).results() as db:
         a, b = find_or_offer(db, project, value_a, value_b)
         override = propose(db, project, action, a, b).override
     add_override(project, replace(override, note=note.strip()))

@@ -36,8 +36,9 @@ def plan(as_json: bool) -> None:
     if not found.reasons:
         line("Up to date.")
         return
-    line(text(f"A build would run because {' and '.join(found.reasons)}.", "bold"))
-    for each in found.changes.cause_lines():
+    causes = found.changes.cause_lines()
+    line(text("A build would take in" if causes else f"A build would run: {', '.join(found.reasons)}.", "bold cyan"))
+    for each in causes:
         line(each, indent=2)
     heading("Changes")
     for each in found.changes.lines():
@@ -45,8 +46,8 @@ def plan(as_json: bool) -> None:
     for action, examples in groupby(found.examples, key=lambda example: example.action):
         heading(_TITLES[action])
         for example in examples:
-            causes = text(f"  [{listed(example.causes)}]" if example.causes else "", "dim")
-            line(f"{example.type}: {_account(example)}", causes, indent=2)
+            behind = text(f"  [{listed(example.causes)}]" if example.causes else "", "dim")
+            line(f"{example.type}: {_account(example)}", behind, indent=2)
     line()
     if not found.is_held:
         line(text("It would not be held. `nexus build` publishes it.", "green"))

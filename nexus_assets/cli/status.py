@@ -9,7 +9,7 @@ from nexus_assets.api.nexus import Nexus
 from nexus_assets.api.wording import LARGEST_ADVICE, moment
 from nexus_assets.cli.printing import heading, json_option, line, print_json, table, text
 from nexus_assets.config.project import load_project
-from nexus_assets.engines.access import is_built
+from nexus_assets.errors import NexusError
 from nexus_assets.runtime.changes import ADVICE
 from nexus_assets.runtime.ledger import Entry, unpublished_entry
 
@@ -23,7 +23,13 @@ def status(as_json: bool) -> None:
     """
     project = load_project()
     unpublished = unpublished_entry(project)
-    found = None if unpublished and not is_built(project) else Nexus(project.root).status()
+    try:
+        found = Nexus(project.root).status()
+    except NexusError:
+        # There may be no results to describe, or only an older version's, for the very reason that the build gives.
+        if unpublished is None:
+            raise
+        found = None
     if as_json:
         print_json({**(asdict(found) if found else {}), "unpublished_run": unpublished and _as_json(unpublished)})
     else:

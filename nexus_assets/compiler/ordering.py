@@ -60,7 +60,9 @@ def build_order(goals: Collection[str], needs: Mapping[str, Iterable[str]], grap
                 add(need)
             order[name] = None
 
+    # A report is kept to the end of the run, so one that another model must wait for is not made early either.
+    awaited = {need for each in needs.values() for need in each if graph[need].kind == "report"}
     for name in in_order(needs, graph):
-        if name in goals:
+        if name in goals and name not in awaited:
             add(name)
     return list(order)

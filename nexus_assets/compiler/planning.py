@@ -66,10 +66,10 @@ def compile_plan(
         "the erasure list changed": is_erasing,
         "the rules changed": "#rules" in differing and not is_new_code and not is_erasing,
         "inputs changed": stale or removed,
-        "overrides.csv changed": "#overrides" in differing,
+        "overrides.csv changed": "#overrides" in differing and not last.has_old_format,
         "changes were waiting": last.waiting_types - left_out,
         "time has changed a score or a state": last.stale_at is not None and last.stale_at <= now,
-        "the results needed repair": needs_repair,
+        "the results needed repair": needs_repair and not last.has_old_format,
     }
     reasons = [cause for cause, applies in causes.items() if applies] or ["models changed"] * bool(differing)
     plan = Plan(

@@ -133,6 +133,21 @@ def ways_in(root, _):
             report("yardstick on that CSV", yardstick(large))
 
 
+def holds(root, plain):
+    """What holds and the summary of changes add to builds of the web product, and of a tenth as many CRM contacts."""
+    from nexus_assets_tests.benchmarks.holds import report_shares
+
+    apart(workload.write, root / "web", plain)
+    report_shares("web: first build", root / "web")
+    apart(workload.write, root / "web", plain, 1)
+    report_shares("web: 10,000 new events", root / "web")
+    report_shares("web: full refresh", root / "web", full_refresh=True)
+    report_shares("CRM: first build", apart(routes.write, root / "crm", "csv", plain.events // 10))
+    larger = apart(routes.write, root / "larger", "csv", plain.events // 10 * 101 // 100)
+    shutil.copytree(larger, root / "crm", dirs_exist_ok=True)
+    report_shares("CRM: exported again, 1% larger", root / "crm")
+
+
 def demo(root, _):
     """The demo, against a Dagster run of one empty asset."""
     (root / "empty.py").write_text("import dagster as dg\n\n\n@dg.asset\ndef empty(): ...\n")
@@ -167,7 +182,7 @@ if __name__ == "__main__":
     scenarios = {
         each.__name__: each
         for each in (first, life, corrections, spill, batches, dirty, shapes, crowd, ways_in, demo, dbt, components)
-    } | {"postgresql": postgresql}
+    } | {"holds": holds, "postgresql": postgresql}
     listing = "\n".join(f"  {name:12}{each.__doc__}" for name, each in scenarios.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scenarios", nargs="+", choices=scenarios, metavar="SCENARIO")

@@ -106,3 +106,12 @@ def test_merge_and_separate_pass_a_held_file_setting_and_overrides_and_carry_non
     assert project.ids() == before
     assert project.build(accept=True).value("select count(*) from entities where entity_type = 'person'") == 69
     assert "email:c5@firm.example" not in project.ids()
+
+
+def test_a_decision_waits_while_the_first_build_of_a_new_version_is_held(project, monkeypatch):
+    before = built(project, 3).write(TUESDAY, HEADER).ids()
+    monkeypatch.setattr("nexus_assets.compiler.planning.code_version", lambda: "newer")
+    result = nexus("merge", "crm_id:k1", "crm_id:k2")
+    assert (result.exit_code, "the decision must wait for it" in result.output, project.ids()) == (1, True, before)
+    ids = project.build(accept=True).ids()
+    assert ids["crm_id:k1"] == ids["crm_id:k2"]

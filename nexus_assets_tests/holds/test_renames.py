@@ -34,6 +34,14 @@ def test_a_rename_that_retires_a_third_of_the_ids_is_held_and_renamed_from_keeps
     assert "contact_id:k60" in project.ids()
 
 
+def test_renaming_a_type_to_one_that_has_the_same_value_merges_the_two(project):
+    before = project.put(record("crm_id:1"), record("contact_id:1"), record("crm_id:2")).build().ids()
+    project.put(record("contact_id:1"), record("contact_id:2")).configure(identifiers=RENAMED).build()
+    assert project.ids()["contact_id:2"] == before["crm_id:2"]
+    [aliased] = project.rows("select * from entity_id_aliases")
+    assert {before["crm_id:1"], before["contact_id:1"]} <= set(aliased)
+
+
 def test_a_source_that_still_gives_the_former_name_is_refused(project):
     project.put(record("crm_id:1")).configure(identifiers=RENAMED)
     with pytest.raises(NexusError, match="crm_id: a source still gives this identifier type"):

@@ -10,8 +10,10 @@ import duckdb
 import pytest
 
 from nexus_assets import Nexus
+from nexus_assets.config.project import load_project
 from nexus_assets.engines.formats import FORMAT_VERSION
 from nexus_assets.packaged import packaged
+from nexus_assets.runtime.build import preview
 from nexus_assets_tests.projects import record
 
 RELEASED = Path(__file__).parent / "released"
@@ -35,6 +37,8 @@ def test_a_released_warehouse_keeps_its_ids_aliases_log_overrides_and_erasures(p
     assert len(before["aliases"]) == 2
     assert Nexus(project.root).counts() == {"person": 3, "group": 1}
 
+    planned = preview(load_project(project.root))
+    assert (planned.is_held, planned.changes.causes, planned.changes.files) == (False, ("a new version of Nexus",), ())
     project.build()
     assert project.value("select version from work.format") == FORMAT_VERSION
     assert {name: project.rows(f"{select} order by all") for name, select in KEPT.items()} == before

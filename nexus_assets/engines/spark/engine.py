@@ -70,7 +70,9 @@ def open_spark_engine(project: Project) -> Iterator["SparkEngine"]:
 
 def _clear_up(folder: Path, published: set[str]) -> None:
     """The version before the latest stays too, for tools that read the files without a lease."""
-    store.clear_up(folder, published | ({store.latest_version(folder).id} if store.has_version(folder) else set()))
+    latest = {store.latest_version(folder).id} if store.has_version(folder) else set()
+    # A run that published nothing takes away only its own files.
+    store.clear_up(folder, published | latest if latest != published else store.version_ids(folder))
 
 
 class SparkEngine:

@@ -57,6 +57,11 @@ def latest_version(store: Path) -> Version:
     return _read(store / "manifest.json")
 
 
+def version_ids(store: Path) -> set[str]:
+    """Those of the versions that are still kept."""
+    return {path.stem for path in store.glob(f"versions/{_ID}.json")}
+
+
 def lease_latest(store: Path) -> tuple[Version, IO[bytes]]:
     """The published version, whose files stay until the other thing returned is closed."""
     while True:

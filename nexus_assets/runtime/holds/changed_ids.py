@@ -11,40 +11,45 @@ from nexus_assets.runtime.holds.limits import FEWEST, is_past
 _VERBS = {"merge": "merged into another", "split": "split", "retirement": "retired"}
 _IDS_TRACED = 200
 
-# Anonymous visitors merge all the time, and nobody keeps their ids.
-_KNOWN_MEMBERS = """
-    work.identifier_entities
-    semi join (select identifier_key from work.identifiers where strength != 'weak') using (identifier_key)"""
+# An entity is known if it has one of these. Anonymous visitors merge all the time, and nobody keeps their ids.
+_STRONG = "select identifier_key from work.identifiers where strength != 'weak'"
 
 
 def changed_ids(comparison: Comparison, limit: float) -> Iterator[Hold]:
     """The published results say which entities were known, since the change may be to an identifier's strength."""
-    moved = comparison.engine.fetch(f"""
-        select coalesce(previous_entity_id, entity_id) as entity_id, min(cast(action as varchar)) as action
-        from work.id_changes
-        where run_id = {comparison.run_id} and action != 'birth'
-        group by 1""")
-    if comparison.published is None or len(moved) < FEWEST:
-        return
-    comparison.published.register("moved_ids", moved)
-    by_type = comparison.published_rows(f"""
-        with moved as (select * from work.live_entities inner join moved_ids using (entity_id))
-        select entity_type, histogram(action), min(entity_id, {_IDS_TRACED})
-        from moved
-        where entity_key in (select entity_key from {_KNOWN_MEMBERS} semi join moved using (entity_key))
-        group by entity_type
-        having count(*) >= {FEWEST}
-        order by entity_type""")
-    comparison.published.unregister("moved_ids")
-    for name, actions, some_ids in by_type:
-        [(total,)] = comparison.published_rows(f"""
-            select count(*) from work.live_entities
-            where entity_type = {literal(name)} and entity_key in (select entity_key from {_KNOWN_MEMBERS})""")
-        if is_past(limit, count := sum(actions.values()), total):
+    logged = f"from work.id_changes where run_id = {comparison.run_id} and action != 'birth'"
+    for name, most in sorted(comparison.engine.rows(f"select entity_type, count(*) {logged} group by entity_type")):
+        # Most builds change so few ids that a count of a few known entities rules a hold out.
+        if most < FEWEST or (limit and not is_past(limit, most, _count_known(comparison, name, 4 * most / limit))):
+            continue
+        actions, some_ids = _known_moves(comparison, f"{logged} and entity_type = {literal(name)}")
+        count, total = sum(actions.values()), _count_known(comparison, name)
+        if is_past(limit, count, total):
             what = ", ".join(f"{actions[action]:,} {verb}" for action, verb in _VERBS.items() if action in actions)
             causes = listed(causes_of(comparison, files_behind(comparison, some_ids).values()))
             message = f"{count:,} of {total:,} {name} ids change: {what}.{causes and f' Behind it: {causes}.'}"
             yield Hold("ids_changed", name, count, total, message + _rename_advice(comparison, name))
+
+
+def _count_known(comparison: Comparison, entity_type: str, among: float | None = None) -> int:
+    """How many entities of a type were known, going by all of its identifiers or by `among` of them."""
+    strong = f"{_STRONG} and entity_type = {literal(entity_type)}{f' limit {among:.0f}' if among else ''}"
+    select = f"select count(distinct entity_key) from work.identifier_entities where identifier_key in ({strong})"
+    return int(comparison.published_rows(select)[0][0])
+
+
+def _known_moves(comparison: Comparison, logged: str) -> tuple[dict[str, int], list[str]]:
+    """Of the known entities among some rows of `id_changes`: the count for each action, and some of their ids."""
+    assert comparison.published is not None
+    moved = comparison.engine.fetch(f"""
+        select coalesce(previous_entity_id, entity_id) as entity_id, min(cast(action as varchar)) as action
+        {logged} group by 1""")
+    comparison.published.register("moved_ids", moved)
+    [(actions, some_ids)] = comparison.published_rows(f"""
+        select histogram(action), min(entity_id, {_IDS_TRACED})
+        from work.live_entities inner join moved_ids using (entity_id)
+        where entity_key in (select entity_key from work.identifier_entities where identifier_key in ({_STRONG}))""")
+    return actions or {}, some_ids or []
 
 
 def _rename_advice(comparison: Comparison, entity_type: str) -> str:

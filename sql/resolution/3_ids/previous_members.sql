@@ -3,18 +3,29 @@ creates: table scratch.previous_members
 asset: resolved_{type}_identifiers
 about: >
   The entity that each identifier of a former id is in now. `entity_key` is null if it has left the sources. If a new
-  normalising rule changed its value, `identifier_key` is the key of the new value.
+  normalising rule changed its value, or its type took another's name, `identifier_key` is the key of what it became.
 grain: identifier before this run, and what it has become
 */
-with vanished as (
+with renamed as (
+    select
+        identifiers.identifier_key,
+        identifiers.entity_type,
+        coalesce(renamed_types.identifier_type, identifiers.identifier_type) as identifier_type,
+        identifiers.identifier_value
+    from scratch.previous_id_map
+    anti join work.identifier_entities using (identifier_key)
+    inner join work.identifiers using (identifier_key)
+    left join work.renamed_types
+        on identifiers.entity_type = renamed_types.entity_type and identifiers.identifier_type = renamed_types.former_type
+),
+
+vanished as (
     select
         identifier_key,
         entity_type,
         identifier_type,
         normalize(coalesce(rules.normalizer, default_normalizer(identifier_type)), identifier_value) as identifier_value
-    from scratch.previous_id_map
-    anti join work.identifier_entities using (identifier_key)
-    inner join work.identifiers using (identifier_key)
+    from renamed
     left join work.identifier_rules as rules using (entity_type, identifier_type)
 ),
 
