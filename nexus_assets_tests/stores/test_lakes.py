@@ -3,15 +3,18 @@ import gzip
 import json
 import string
 import struct
+from contextlib import closing
 from datetime import UTC, datetime
 from decimal import Decimal
+from hashlib import md5
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from nexus_assets.errors import NexusError
-from nexus_assets_tests.stores.servers import HOST, PASSWORD, free_port
+from nexus_assets_tests.stores.servers import HOST, PASSWORD, Relay, free_port
 from nexus_assets_tests.stores.test_database_sources import (
     AS_JSON,
     DETAILS,
@@ -22,6 +25,7 @@ from nexus_assets_tests.stores.test_database_sources import (
     names,
     results,
 )
+from nexus_assets_tests.stores.test_destinations import send
 
 
 def read_files(project, files, **keys):
@@ -151,3 +155,22 @@ def test_a_failure_of_the_store_is_clear_and_loses_nothing(project, bucket, monk
         assert PASSWORD not in str(failure.value)
         assert names(project) == ["Ann"]
     assert files_holding(project, PASSWORD) == []
+
+
+@pytest.mark.servers
+def test_a_connection_to_the_store_cut_half_way_loses_nothing(project, bucket, minio, monkeypatch):
+    rows = "".join(f"{number},u{number}@x.org,{md5(str(number).encode()).hexdigest()}\n" for number in range(9000))
+    bucket.write("a.csv", f"id,email,name\n{rows}")
+    read_files(project, f"{bucket.url}/a.csv").configure(destinations=[{"name": "lake", "files": f"{bucket.url}/out"}])
+    monkeypatch.setattr("s3fs.S3FileSystem.retries", 1)
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    with closing(Relay(int(minio["AWS_ENDPOINT_URL"].rpartition(":")[2]))) as relay:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://{HOST}:{relay.port}")
+        for step in (project.build, lambda: send(project)):
+            relay.limit = 50_000
+            with pytest.raises(NexusError, match=bucket.url):
+                step()
+            assert not bucket.store.exists(f"{bucket.name}/out/entities.parquet")
+            relay.limit = None
+            step()
+    assert pq.read_table(f"{bucket.name}/out/entities.parquet", filesystem=bucket.store).num_rows == 9000
