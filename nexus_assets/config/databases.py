@@ -6,6 +6,10 @@ from pydantic import Field, model_validator
 
 from nexus_assets.config.section import Name, Section, Texts
 
+DELIVERY_REGISTER = "nexus_deliveries"
+"""A table in a destination that lists the tables that Nexus made there, and their columns' types."""
+DELIVERED_ROW_DIGEST = "_nexus_row"
+
 
 class InDatabase(Section):
     """The keys that name a database's rows in place of files."""

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from nexus_assets.config.databases import DELIVERED_ROW_DIGEST as DIGEST
+from nexus_assets.config.databases import DELIVERY_REGISTER as REGISTER
 from nexus_assets.config.databases import Destination
 from nexus_assets.config.project import Project
 from nexus_assets.delivery.columns import Column, column_for
@@ -17,9 +19,6 @@ from nexus_assets.sources.privacy import audience
 from nexus_assets.stores.connection import BATCH_ROWS, Connection
 from nexus_assets.stores.databases import connect, database_file
 
-DIGEST = "_nexus_row"
-REGISTER = "nexus_deliveries"
-"""A table in the destination that lists the tables that Nexus made there, and their columns' types."""
 _REGISTER_COLUMNS = ["table_name", "destination", "column_types"]
 _DELETED_AT_ONCE = 40_000
 

@@ -90,7 +90,7 @@ def _entry(source: DraftedSource) -> str:
     return comments + (_dump([{"name": source.name, **source.config}]) if source.config else "")
 
 
-def config_text(sources: Sequence[DraftedSource]) -> str:
+def config_text(sources: Sequence[DraftedSource], databases: rules.Rules) -> str:
     """The whole file."""
     drafts = [draft for source in sources for draft in source.drafts]
     types = dict.fromkeys(["person", "group", *(kind for source in sources for kind in source.entity_types)])
@@ -113,6 +113,7 @@ def config_text(sources: Sequence[DraftedSource]) -> str:
         _section(
             "relationship_types", ("A new assignee or owner replaces the last.", rules.relationship_rules(drafts))
         ),
+        _section("databases", ("A ${NAME} is a variable in the environment or in .env.", databases)),
     ]
     advice = _comment(
         "Everything below was drafted from the files' headers and values. Check the identifiers above all: "

@@ -37,7 +37,7 @@ _MONTHS = (
 _DATE = re.compile(rf"(?<!\d)(\d\d ?){{0,2}}20\d\d( ?\d\d){{0,5}}(?!\d)|(?<![a-z])({_MONTHS})(?![a-z])")
 # Suffixes; a browser's `(2)`; dlt's and Airbyte's load ids; Spark's parts; partition folders.
 _NOT_THE_NAME = re.compile(r"(\.[a-z]\w{1,6})?(\.gz)?$|\(\d+\)|(?<!\d)1\d{9}(\.\d|\d{3}).*|^part-\d.*|.*=.*", re.I)
-_LOADERS_OWN = re.compile(r"(^|/)(_dlt_|_airbyte_|init$)")
+LOADERS_OWN = re.compile(r"(^|/)(_dlt_|_airbyte_|init$)")
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _files_in(path: Path) -> Iterator[Path]:
     if log := next(path.rglob("_delta_log"), None):
         cause = f"it is a Delta table, which is read where it lies. Give a mapping `files: {log.parent.resolve()}`."
         raise NexusError(cause, place=str(log.parent))
-    if not (names := [name for name in find_files(path, ".") if not _LOADERS_OWN.search(name)]):
+    if not (names := [name for name in find_files(path, ".") if not LOADERS_OWN.search(name)]):
         raise NexusError("the folder holds no data files", place=str(path))
     yield from (path / name for name in oldest_first(names))
 

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from nexus_assets.drafting.config_text import SCHEMA_FILE, config_text
+from nexus_assets.drafting.databases import add_tables
 from nexus_assets.drafting.exports import sort_exports
 from nexus_assets.drafting.schema import config_schema
 from nexus_assets.drafting.sources import draft_sources
@@ -20,14 +21,23 @@ from nexus_assets.sources.privacy import audience_of
 # What a build or Dagster leaves in a project.
 BUILT = ("nexus.duckdb*", ".nexus", ".dagster", ".tmp_dagster_home*", "__pycache__")
 
-_GITIGNORE = "\n".join(["# Source files and results hold personal data.", "/sources/", "/warehouse/", *BUILT, ""])
+_GITIGNORE = "\n".join(
+    [
+        "# Sources and results hold personal data, and .env holds passwords.",
+        "/sources/",
+        "/warehouse/",
+        ".env",
+        *BUILT,
+        "",
+    ]
+)
 
 Contents = Mapping[str, Path | str]
 """For each path in the project, the file to copy or the text to write."""
 
 
-def create_project(folder: Path, paths: Sequence[Path]) -> list[str]:
-    """Start a project that reads copies of some files, or of those in some folders, and give a line about each."""
+def create_project(folder: Path, paths: Sequence[Path], url: str | None = None) -> list[str]:
+    """Start a project that reads copies of some files or folders, and a database, and give a line about each table."""
     _refuse_existing_project(folder)
     with (
         TemporaryDirectory(prefix="nexus-") as spill,
@@ -35,11 +45,13 @@ def create_project(folder: Path, paths: Sequence[Path]) -> list[str]:
     ):
         db.execute("set TimeZone = 'UTC'")
         exports = sort_exports(db, paths)
+        database = add_tables(db, url, exports) if url else None
         sources = draft_sources(exports)
-        config = config_text(sources)
+        config = config_text(sources, {database.name: database.setting} if database else {})
     copies = {name: path for source in sources for name, path in source.copies.items()}
     summaries = [summary for source in sources for summary in source.summaries]
-    return summaries + exports.passed_over + _write_project(folder, {**copies, "nexus.yaml": config})
+    secrets = {".env": database.variable} if database and database.variable else {}
+    return summaries + exports.passed_over + _write_project(folder, {**copies, **secrets, "nexus.yaml": config})
 
 
 def create_demo(folder: Path) -> list[str]:
@@ -87,6 +99,7 @@ def _write(folder: Path, contents: Contents) -> None:
                 audience_of([content], folder.resolve()).restrict(target)
                 shutil.copyfile(content, target)
             else:
+                target.touch(0o600 if name == ".env" else 0o666)
                 target.write_text(content, encoding="utf-8")
     except OSError as error:
         raise NexusError(f"{error.filename or folder}: {error.strerror}") from None

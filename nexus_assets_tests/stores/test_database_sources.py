@@ -7,9 +7,12 @@ from random import Random
 import pytest
 from click.testing import CliRunner
 
+from nexus_assets import Nexus
 from nexus_assets.cli.main import main
+from nexus_assets.config.project import load_project
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
+from nexus_assets.runtime.build import build
 from nexus_assets_tests.projects import Folder
 from nexus_assets_tests.stores.conftest import on_servers
 from nexus_assets_tests.stores.servers import PASSWORD, free_port
@@ -284,3 +287,20 @@ def test_a_failure_of_the_server_is_clear_and_loses_nothing(project, database, r
     relay.limit = None
     assert len(names(project.build())) == 2001
     assert PASSWORD not in str(project.rows("from catalog.entity") + project.rows("from work.inputs"))
+
+
+def test_init_drafts_a_project_from_the_tables_and_keeps_the_password_apart(database, tmp_path):
+    database.run(USERS, "create table settings (choice varchar(9))")
+    add_users(database, [1, 2, 3])
+    if database.kind in ("postgresql", "duckdb"):
+        database.run('create schema "Crm"', """create table "Crm"."Open Leads" as select 'u4@x.org' as email""")
+    result = CliRunner().invoke(main, ["init", str(root := tmp_path / "new"), database.address])
+    assert result.exit_code == 0, result.output
+    assert "settings: not mapped" in result.output
+    assert PASSWORD not in result.output + (root / "nexus.yaml").read_text()
+    if database.url.password:
+        assert stat.S_IMODE((root / ".env").stat().st_mode) == 0o600
+        assert ".env" in (root / ".gitignore").read_text().split()
+    build(load_project(root))
+    assert Nexus(root).counts()["person"] == (4 if database.kind in ("postgresql", "duckdb") else 3)
+    assert stat.S_IMODE((root / "nexus.duckdb").stat().st_mode) == 0o600 or not database.url.password

@@ -36,8 +36,8 @@ _SUFFIXES = {
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "spreadsheet", b"{": "json"}
 # How files of other kinds start, and what to do with them.
 _OTHER_KINDS = {
-    rb"SQLite format 3\0": "a SQLite database. Export the tables that you need as CSV or Parquet.",
-    rb"(?s:.{8})DUCK[^ -~]": "a DuckDB database. Export the tables that you need as CSV or Parquet.",
+    rb"SQLite format 3\0": "a SQLite database. Name it by a URL: sqlite:///PATH.",
+    rb"(?s:.{8})DUCK[^ -~]": "a DuckDB database. Name it by a URL: duckdb:///PATH.",
     rb"%PDF-": "a PDF. Export the data as CSV.",
     rb"\x89PNG|\xff\xd8\xff": "an image.",
     rb"Obj\x01|ORC[^ -~]|ARROW1": "an Avro, ORC or Arrow file. Convert it to Parquet.",

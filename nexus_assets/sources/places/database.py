@@ -63,8 +63,8 @@ def _select(connection: Connection, rows: DatabaseRows) -> str:
     known = [] if table.catalog else connection.tables(table.db or None)
     if table.name in known:
         # So that `User` and `order` need no quotes. Any other name is left to the database's own rules.
-        table.this.set("quoted", True)
-    elif known and table.db and table.name.lower() not in map(str.lower, known):
+        return f"select * from {connection.quote(table.db, table.name)}"
+    if known and table.db and table.name.lower() not in map(str.lower, known):
         raise NexusError(f"there is no such table.{suggestion(table.name, known)}", place=rows.name)
     return f"select * from {table.sql(connection.dialect)}"
 
