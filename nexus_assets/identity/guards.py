@@ -26,7 +26,6 @@ DECISIONS = pa.schema(
 
 # A name on a record with an id of its own outranks one that only came with an email, a phone or a device.
 _NAME_RANKS = {"key": 0, "id": 0, "email": 1, "weak": 2}
-_NO_NAMES = 3
 
 _Refusal = tuple[str, str | None]
 """A rule, and the identifier type that it fired on."""
@@ -59,26 +58,37 @@ class _Side:
     """One identifier of each type, and not a weak one if there is a choice."""
     separated_from: list[int]
     """The identifiers that overrides keep apart from it."""
-    names: set[Name]
-    """Its names of the best rank that it has."""
-    name_rank: int
+    unread: list[_End]
+    """The identifiers whose names are still to be parsed. Most links are decided without names."""
+    names_by_rank: dict[int, set[Name]]
+
+    def names(self) -> set[Name]:
+        """Those of the best rank that it has."""
+        while self.unread:
+            end = self.unread.pop()
+            if found := {name for name in parse_name_list(end.names or "") if name.given}:
+                self.names_by_rank.setdefault(_NAME_RANKS[end.identifier_class], set()).update(found)
+        return self.names_by_rank[min(self.names_by_rank)] if self.names_by_rank else set()
 
 
 def apply_guards(links: pa.Table) -> pa.Table:
     """A decision on each link of one or more components. `rule` is null for a link that holds."""
+    if not links.num_rows:
+        return DECISIONS.empty_table()
+    guards = links["guards"][0].as_py()
     fields = ("key", "type", "class", "max_held", "names")
     ends = [f"{end}_{field}" for end in ("anchor", "identifier") for field in fields]
     ordered = links.sort_by([("component_key", "ascending"), ("position", "ascending")])
-    batches = ordered.select(["component_key", "action", "through", "guards", *ends]).to_batches(65_536)
+    batches = ordered.select(["component_key", "action", "through", *ends]).to_batches(65_536)
     rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
-    decisions = [decision for _, component in groupby(rows, itemgetter(0)) for decision in _decide(component)]
+    decisions = [decision for _, component in groupby(rows, itemgetter(0)) for decision in _decide(component, guards)]
     return pa.table(list(zip(*decisions, strict=True)), schema=DECISIONS) if decisions else DECISIONS.empty_table()
 
 
-def _decide(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[int, int, str | None, str | None]]:
+def _decide(rows: Iterable[tuple[Any, ...]], guards: str) -> Iterator[tuple[int, int, str | None, str | None]]:
     sides: dict[int, _Side] = {}
     for row in rows:
-        action, anchor, linked = row[1], _End._make(row[4:9]), _End._make(row[9:])
+        action, anchor, linked = row[1], _End._make(row[3:8]), _End._make(row[8:])
         one = sides.get(anchor.key) or sides.setdefault(anchor.key, _alone(anchor))
         other = sides.get(linked.key) or sides.setdefault(linked.key, _alone(linked))
         if action == "separate":
@@ -91,16 +101,14 @@ def _decide(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[int, int, str | N
             if action == "link" and any(sides[key] is large for key in small.separated_from):
                 refusal = ("override", None)
             elif action == "link":
-                refusal = _refusal(small, large, anchor, linked, _guards_through(row[2], row[3]))
+                refusal = _refusal(small, large, anchor, linked, _guards_through(row[2], guards))
             if refusal is None:
                 _merge(small, large, sides)
         yield anchor.key, linked.key, *(refusal or (None, None))
 
 
 def _alone(end: _End) -> _Side:
-    names = set(parse_name_list(end.names)) if end.names else set()
-    rank = _NAME_RANKS[end.identifier_class] if any(name.given for name in names) else _NO_NAMES
-    return _Side([end.key], {end.type: 1}, {end.type: end}, [], names, rank)
+    return _Side([end.key], {end.type: 1}, {end.type: end}, [], [end] if end.names else [], {})
 
 
 @cache
@@ -129,10 +137,7 @@ def _refusal(one: _Side, other: _Side, anchor: _End, linked: _End, guards: list[
 
 
 def _names_meet(condition: str, one: _Side, other: _Side) -> bool:
-    if condition == "any":
-        return True
-    verdict = compare_name_sets(one.names, other.names) if one.names and other.names else "neither"
-    return verdict in condition.split("_or_")
+    return condition == "any" or compare_name_sets(one.names(), other.names()) in condition.split("_or_")
 
 
 def _merge(small: _Side, large: _Side, sides: dict[int, _Side]) -> None:
@@ -144,7 +149,6 @@ def _merge(small: _Side, large: _Side, sides: dict[int, _Side]) -> None:
         large.counts[name] = large.counts.get(name, 0) + small.counts[name]
         if name not in large.examples or end.identifier_class != "weak":
             large.examples[name] = end
-    if small.name_rank < large.name_rank:
-        large.names, large.name_rank = small.names, small.name_rank
-    elif small.name_rank == large.name_rank:
-        large.names |= small.names
+    large.unread += small.unread
+    for rank, names in small.names_by_rank.items():
+        large.names_by_rank.setdefault(rank, set()).update(names)
