@@ -67,16 +67,22 @@ of_former_holders as materialized (
 ),
 
 -- The record's other identifiers, such as its session, go along. A shared one is led here by `record_anchors`.
+record_members as (
+    select distinct record_key, identifier_key
+    from work.identifier_rows
+    semi join of_former_holders using (record_key)
+    anti join work.broken_records using (record_key)
+    anti join work.shared_identifiers using (identifier_key)
+),
+
 members as (
     select identifier_key, event_id, anchor_key from of_former_holders
 
     union all
 
-    select record_rows.identifier_key, record_rows.event_id, of_former_holders.anchor_key
+    select record_members.identifier_key, of_former_holders.event_id, of_former_holders.anchor_key
     from of_former_holders
-    inner join work.record_rows
-        on of_former_holders.record_key = record_rows.record_key and of_former_holders.event_id = record_rows.event_id
-    anti join work.shared_identifiers on record_rows.identifier_key = shared_identifiers.identifier_key
+    inner join record_members on of_former_holders.record_key = record_members.record_key
 )
 
 select identifier_key, event_id, min(anchor_key) as anchor_key
