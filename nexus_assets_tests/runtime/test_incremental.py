@@ -19,17 +19,20 @@ CONFIGS = [
     {"identifiers": {"anonymous_id": {"block": ["c1"]}}},
     {"traits": {"plan": {"rule": "earliest"}, "name": {"rule": "most_frequent"}}},
     {"traits": {"plan": {"rule": "source_priority", "sources": ["crm", "app"]}}},
+    {"traits": {"plan": {"rule": "max"}, "name": {"rule": "list"}}},
     {"relationship_types": {"membership": {"exclusive": "a"}, "knows": {"primary_for": "b"}}},
     {"entity_types": {"person": {}, "group": {"resolve": False}}},
     {"entity_types": ["person", "group"], "relationship_recency_decay": 0.9},
 ]
 MAPPING = {
+    "deleted": "gone",
     "entities": {
         "contact": {"type": "person", "identifiers": {"crm_id": "id", "email": "email"}, "traits": {"plan": "plan"}},
         "firm": {"type": "group", "identifiers": {"domain": "firm"}},
     },
     "relationships": [{"type": "membership", "a": "contact", "b": "firm"}],
 }
+NAMES = ["Ann Lee", "Annie Lee", "Ben Lee"]
 PEOPLE = "from entity_identifiers_to_entity_id where entity_type = 'person'"
 
 
@@ -45,6 +48,7 @@ class World:
                 ("user_id", "u{}", 9),
                 ("email", "e{}@x.org", 14),
                 ("email", "info@x{}.org", 2),
+                ("email", "g+{}@gmail.com", 3),
                 ("crm_id", "k{}", 9),
                 ("phone", "+1202555010{}", 3),
                 ("anonymous_id", "c{}", 12),
@@ -53,7 +57,9 @@ class World:
         return f"{name}:{pattern.format(self.random.randint(1, size))}"
 
     def group(self):
-        return self.random.choice(["domain:f{}.org", "group_id:g{}"]).format(self.random.randint(1, 4))
+        return self.random.choice(["domain:f{}.org", "domain:eu.f{}.org", "group_id:g{}"]).format(
+            self.random.randint(1, 4)
+        )
 
     def rows(self):
         pick = self.random.choice
@@ -66,7 +72,7 @@ class World:
             members = [someone() for _ in range(pick([1, 2, 2, 3]))]
             return record(*members, at=at, event=event_id, role=pick(["a", "b"]), edge=edge)
         if kind < 0.7:
-            return trait(someone(), pick(["plan", "name", "plan", "rare"]), pick("xyz"), at, event_id)
+            return trait(someone(), pick(["plan", "name", "name", "rare"]), pick(NAMES), at, event_id)
         if kind < 0.87:
             other, name = pick([(self.group(), "membership"), (self.person(), "knows")])
             direction = pick(["a_to_b", "a_to_b", "bidirectional"])
@@ -159,10 +165,11 @@ class History:
         contacts, number = self.contacts[folder], self.random.randint
         for key in self.random.sample(range(1, 10), 4):
             contacts[key] = (
-                f"k{key},e{number(1, 14)}@x.org,{self.pick('xyz')},f{number(1, 4)}.org,2024-0{number(1, 7)}-15"
+                f"k{key},e{number(1, 14)}@x.org,{self.pick('xyz')},f{number(1, 4)}.org,2024-0{number(1, 7)}-15,"
+                + self.pick("0001")
             )
         del contacts[self.pick(sorted(contacts))]
-        text = "\n".join(["id,email,plan,firm,at", *contacts.values()])
+        text = "\n".join(["id,email,plan,firm,at,gone", *contacts.values()])
         self.project.write(f"{folder}/contacts_2024-0{number(1, 4)}-20.csv", text)
 
     def override(self):

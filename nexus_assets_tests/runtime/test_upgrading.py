@@ -48,6 +48,25 @@ def test_a_released_warehouse_keeps_its_ids_aliases_log_overrides_and_erasures(p
     assert project.ids()["crm_id:9"] == next(entity_id for _, value, entity_id in before["ids"] if value == "1")
 
 
+def test_an_entity_that_stricter_rules_split_keeps_its_id_on_one_part_and_the_split_is_logged(project):
+    project.copy_unbuilt(RELEASED / "looser_rules")
+    shutil.copy(RELEASED / "looser_rules" / "suppressions.json", project.root)
+    project.write("nexus.duckdb", lzma.decompress((project.root / "warehouse.xz").read_bytes()))
+    before = project.ids()
+
+    after = project.build().ids()
+    splits = set(project.rows("select entity_id, previous_entity_id from resolution_log where action = 'split'"))
+    for was, keeper, other in [
+        ("crm_id:2", "crm_id:1", "crm_id:2"),
+        ("email:oto@acme.example", "email:ida@acme.example", "email:oto@acme.example"),
+        ("phone:+12025550143", "phone:+12025550143;ext=12", "phone:+12025550143;ext=13"),
+    ]:
+        assert after[keeper] == before[was]
+        assert (after[other], before[was]) in splits
+    assert after["email:z.q+shop@gmail.com"] == after["crm_id:3"] == before["crm_id:3"]
+    assert project.rows("select name from entities where name like '% Hall'") == []
+
+
 def test_a_new_placeholder_is_applied_to_files_that_were_read_before(project, tmp_path):
     project.put(record("user_id:tbd"), record("user_id:1")).build()
     newer = shutil.copytree(packaged("vocabulary.py").parent, tmp_path / "newer" / "nexus_assets")

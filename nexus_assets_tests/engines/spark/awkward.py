@@ -44,7 +44,13 @@ def first_day(project):
         phone_region="US",
         internal_domains=["x.example"],
         identifiers={"nickname": {"normalize": "text"}},
-        traits={"seats": {"type": "integer"}, "plan": {"rule": "most_frequent"}, "origin": {"rule": "earliest"}},
+        traits={
+            "seats": {"type": "integer"},
+            "plan": {"rule": "most_frequent"},
+            "origin": {"rule": "earliest"},
+            "tag": {"rule": "list"},
+            "low": {"rule": "min"},
+        },
         relationship_types={"assignment": {"exclusive": "b"}},
         attribution={"conversions": ["paid"]},
         states=["stage"],
@@ -109,6 +115,13 @@ def _guarded():
         yield record(f"email:p{number}@y.example", "phone:202-555-0199", at=NOON)
     for user in ("1", "2"):
         yield record(f"user_id:{user}", "device_id:shared", at=NOON, event=f"e{user}")
+    yield record("device_id:shared", at="2024-03-02", event="after")
+    yield record("user_id:3", "device_id:shared", at="2024-03-03")
+    for number, name in enumerate(["Ida Vell", "I. Vell", "Öto Vell"]):
+        yield record(f"crm_id:{number}v", "email:vells@y.example", at=NOON) + trait(f"crm_id:{number}v", "name", name)
+    for number in range(11):
+        yield record(f"crm_id:{number}d", "email:d@y.example") + trait(f"crm_id:{number}d", "name", "Di Roy")
+    yield record("email:z.q@gmail.com") + record("email:zq+a@gmail.com") + record("domain:eu.x.example")
     for number in range(12):
         yield record(f"link_no:{number}x", f"link_no:{number + 1}x")
 
@@ -150,4 +163,10 @@ def _mapped(project):
     project.write("tickets.jsonl", '{"id": 42, "by": {"mail": "Bob@x.example"}, "at": "2024-11-03 01:30:00"}\n')
     person = {"type": "person", "identifiers": {"email": "by.mail"}, "traits": {"last ticket": "id"}}
     mapping = {"files": "tickets.jsonl", "occurred_at": "at", "event": {"name": "ticket"}, "entities": {"by": person}}
-    return {"name": "desk", "timezone": "America/New_York", "mappings": [mapping]}
+    project.write(
+        "members_2024-01-01.csv", "id,email,tag,low,gone\n1,m@y.example,é,9,\n2,m@y.example,a,10,\n3,,b,,\n4,,,,\n"
+    )
+    project.write("members_2024-02-01.csv", "id,email,tag,low,gone\n1,m@y.example,é,9,\n2,n@y.example,a,10,\n3,,b,,1\n")
+    member = {"type": "person", "identifiers": {"no": "id", "email": "email"}, "traits": {"tag": "tag", "low": "low"}}
+    members = {"files": "members_*.csv", "snapshot": True, "deleted": "gone", "entities": {"member": member}}
+    return {"name": "desk", "timezone": "America/New_York", "mappings": [mapping, members]}

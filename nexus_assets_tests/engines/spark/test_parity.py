@@ -57,7 +57,7 @@ def test_every_result_equals_duckdbs(on_duckdb, on_spark):
     assert fingerprints(on_spark.root) == expected
     assert [name for name, (_, count, _) in expected.items() if not count] == ["entity_id_aliases"]
     rules = on_spark.rows("select distinct rule from identity_conflicts order by 1")
-    assert rules == [("key_conflict",), ("override",), ("shared_identifier",)]
+    assert rules == [("key_conflict",), ("lost_value",), ("name_conflict",), ("override",), ("shared_identifier",)]
 
 
 def test_spark_reads_every_view_as_duckdb_does(on_spark):
