@@ -19,6 +19,8 @@ _PUNCTUATION = re.compile(r"[^a-z,-]+")
 _GENERATIONS = {"sr": "sr", "snr": "sr", "senior": "sr", "jr": "jr", "jnr": "jr", "junior": "jr", "ii": "jr"}
 _GENERATIONS |= {"iii": "iii", "iv": "iv"}
 _NO_WORD = frozenset(["unknown", "undefined", "null", "none", "fnu", "lnu"])
+_MOST_NAMES = 50
+"""No person has more. An address that does, such as a mailing list's, is taken to have none."""
 _FAMILY_FIRST_SCRIPTS = frozenset(["CJK", "HANGUL", "HIRAGANA", "KATAKANA"])
 
 SPECIAL_WORDS = frozenset(
@@ -91,7 +93,7 @@ def compare_names(one: Name, other: Name) -> Verdict:
 
 def compare_name_sets(ones: Iterable[Name], others: Iterable[Name]) -> Verdict:
     """The best verdict between the names of two entities. Each goes by its fullest names."""
-    ours, theirs = _fullest(ones), _fullest(others)
+    ours, theirs = _fullest(frozenset(ones)), _fullest(frozenset(others))
     verdicts = {compare_names(one, other) for one in ours for other in theirs}
     return "agree" if "agree" in verdicts else "clash" if verdicts == {"clash"} else "neither"
 
@@ -158,10 +160,13 @@ def _is_swapped(name: Name, swapped: Name) -> bool:
     return is_family_first and _given_names_match(name.given, (*swapped.given[1:], *swapped.family)[::-1])
 
 
-def _fullest(names: Iterable[Name]) -> list[Name]:
+@lru_cache(maxsize=1 << 12)
+def _fullest(names: frozenset[Name]) -> list[Name]:
     """Without those that a longer one agrees with, so that `A. Lee` cannot stand between Ann Lee and Adam Lee."""
+    if len(names) > _MOST_NAMES:
+        return []
     kept: list[Name] = []
-    for name in sorted(set(names), key=lambda name: (not name.generation, -len("".join(name.given[:1])), name)):
+    for name in sorted(names, key=lambda name: (not name.generation, -len("".join(name.given[:1])), name)):
         if name.given and not any(_is_short_for(name, fuller) for fuller in kept):
             kept.append(name)
     return kept

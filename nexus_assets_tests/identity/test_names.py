@@ -45,6 +45,7 @@ def test_placeholders_addresses_and_couples_are_no_names():
         (["Tom Lee", "Tom Lee Sr"], ["Tom Lee Jr"], "clash"),
         (["Ann Lee", "Ann Roy"], ["Annie Roy"], "agree"),
         (["Ann Lee", "alee"], ["Ben Lee"], "clash"),
+        ([f"Ann {a}{b}son" for a in "bcdfghjk" for b in "aeiouyrl"], ["Ben Lee"], "neither"),
         ([], ["Ben Lee"], "neither"),
     ],
 )

@@ -82,12 +82,12 @@ def history(request, tmp_path_factory):
             project.write("overrides.csv", text)
         records = [each for pool in pools for each in pool if each in present]
         put(project, random, records)
-        states.append(observe(project.build(), records, overrides))
+        states.append(observe(project.build(accept=True), records, overrides))
     for _ in range(2):
         names = [None, *reference.NAMES]
         records = [replace(each, name=random.choice(names)) if random.random() < 0.15 else each for each in records]
         put(project, random, records)
-        states.append(observe(project.build(), records, overrides))
+        states.append(observe(project.build(accept=True), records, overrides))
     return [*states, observe(project.configure(threads=1).build(full_refresh=True), records, overrides)]
 
 

@@ -21,6 +21,7 @@ from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.sources.privacy import audience, make_folder
+from nexus_assets.vocabulary import ID_PREFIXES
 
 _HERE = Path(__file__).parent
 _NAMING_MACRO = re.compile(rb"(\bmacro\s+)(generate_schema_name|generate_alias_name)\b")
@@ -102,6 +103,8 @@ class Workspace:
 
         package = Path(self.files.folders("packages-install-path")[0], PACKAGE)
         shutil.copytree(_HERE / "package", self.folder / package)
+        prefixes = f"{{% macro entity_id_prefixes() %}}{{{{ return({ID_PREFIXES}) }}}}{{% endmacro %}}"
+        self._write(package / "macros" / "entity_id_prefixes.sql", prefixes.encode())
         # A model of the project's own with such a name is refused later, in plainer words than dbt's.
         own = {path.stem.lower() for path in paths if path.suffix in (".sql", ".py", ".csv") and self._is_table(path)}
         for name in set(self.tables) - own:

@@ -5,14 +5,12 @@
         'entity_identifier': 'ent_idfr',
         'entity_trait': 'ent_tr',
         'event': 'evt',
-        'group': 'grp',
-        'person': 'per',
         'relationship': 'rel',
         'relationship_declaration': 'rel_decl',
         'state': 'st',
         'touchpoint': 'tch',
     } -%}
-    ('{{ prefixes.get(type, type) | replace("'", "''") }}_' || md5(concat_ws('-'
+    ('{{ prefixes.get(type, nexus.entity_id_prefixes().get(type, type)) | replace("'", "''") }}_' || md5(concat_ws('-'
     {%- for column in ([cols] if cols is string else cols) -%}
         , coalesce(cast({{ column }} as varchar), '_dbt_utils_surrogate_key_null_')
     {%- endfor -%}
