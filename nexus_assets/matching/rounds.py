@@ -43,9 +43,10 @@ def match(db: duckdb.DuckDBPyConnection, entity_type: str, settings: Match) -> p
 class _Rounds:
     def __init__(self, db: duckdb.DuckDBPyConnection, entity_type: str, settings: Match, is_person: bool) -> None:
         self._db = db
-        count = self._count(f"match_entities where entity_type = {literal(entity_type)}")
+        of_type = f"match_entities where entity_type = {literal(entity_type)}"
+        [(count, self._exact_duplicates)] = self._rows(f"select count(*), sum(duplicates) from {of_type}")
         self._merge_weight = _weight(1 if settings.merge_above == "never" else settings.merge_above)
-        self._merged = self._wrong_names = 0
+        self._merged = 0
         self._is_scored = False
         self._constants: dict[str, Scalar] = {
             "entity_type": entity_type,
@@ -63,17 +64,19 @@ class _Rounds:
             "uses_pieces": count <= 50_000,
         }
         self._run("0_weights", "1_values", "2_blocks", "3_levels")
+        self._wrong_names = self._count("twice_named")
         self._copies = self._count("copies")
         self._originals = count - self._copies
 
     @property
-    def _duplicates(self) -> int:
-        """How many entities have been merged away, not counting exact copies, which tell nothing about the rest."""
-        return max(self._merged - self._copies, 0)
+    def _left(self) -> int:
+        """How many entities there are so far."""
+        return self._originals - max(self._merged - self._copies, 0)
 
     @property
-    def _left(self) -> int:
-        return self._originals - self._duplicates
+    def _duplicates(self) -> int:
+        """How many have been found. Exact copies tell nothing about the other records, and do not count."""
+        return int(self._exact_duplicates + self._originals - self._left)
 
     def merge(self, margin: int) -> int:
         """Runs one round, and says how many links it made."""
@@ -92,13 +95,13 @@ class _Rounds:
     def judge_the_data(self) -> None:
         """Lifts two doubts where the sure matches have shown that the data itself is the likelier explanation.
 
-        Where most records are duplicates, one with a name and little else is more likely another than a namesake.
+        Where a third of the records are duplicates, one with a name and little else is more likely another than a namesake.
         And about one person in thirty is a twin, so far more "twins" than that are given names written wrongly,
         as are those that an official number has proved to be.
         """
         self._score()
         twins = self._count(f"scores where doubt = 'could be twins' and weight >= {self._merge_weight}")
-        is_repetitive = self._duplicates >= max(200, self._left)
+        is_repetitive = self._duplicates >= max(200, self._left / 2)
         suspects = self._wrong_names + (twins if is_repetitive else 0)
         has_garbled_names = suspects >= max(20, self._left / 20)
         self._constants |= {"is_repetitive": is_repetitive, "has_garbled_names": has_garbled_names}

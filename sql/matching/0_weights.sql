@@ -104,6 +104,8 @@ create macro frequency(holders, population, variety) as
 -- Weights are whole hundredths of a bit, so that a sum does not depend on the order of its terms.
 create macro bits(ratio) as cast(100 * log2(ratio) as integer);
 
+create macro odds(weight) as power(2, weight / 100);
+
 -- One item of the JSON list in an `evidence` column.
 create macro evidence_line(field, a, b, level, weight) as
 cast(json_object('field', field, 'a', a, 'b', b, 'level', level, 'weight', weight / 100) as varchar);

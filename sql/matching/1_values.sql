@@ -56,7 +56,7 @@ union all
 select
     field,
     value,
-    field,
+    field as compared_field,
     case kind
         when 'date' then if(regexp_matches(value, '^\d{4}-\d\d-\d\d'), value[:10], date_of(value))
         when 'address' then address_of(words(value))
@@ -64,10 +64,12 @@ select
         when 'person_name' then array_to_string(list_sort(string_split(words(value), ' ')), ' ')
         when 'domain' then regexp_extract(lower(value), '^(?:\w+://)?(?:www\.)?([^/:?#]*)', 1)
         when 'postal_code' then replace(words(regexp_replace(value, '^(\d{5})-\d{4}$', '\1')), ' ', '')
-        when 'gender' then case
-            when lower(value) in ('m', 'male', 'man') then 'male'
-            when lower(value) in ('f', 'female', 'woman') then 'female'
-        end
+        when 'gender'
+            then
+                case
+                    when lower(value) in ('m', 'male', 'man') then 'male'
+                    when lower(value) in ('f', 'female', 'woman') then 'female'
+                end
         else words(value)
     end
 from written
@@ -86,10 +88,12 @@ with spelled as (
         field,
         case fields.kind
             -- `info@` tells of a company, but not of which person there.
-            when 'email' then case
-                when not $is_person or lower(split_part(value, '@', 1)) not in (select word from role_mailboxes)
-                    then lower(value)
-            end
+            when 'email'
+                then
+                    case
+                        when not $is_person or lower(split_part(value, '@', 1)) not in (select word from role_mailboxes)
+                            then lower(value)
+                    end
             -- The last ten digits are the same with and without a country code.
             when 'phone' then right(digits(value), 10)
             when 'code' then replace(words(value), ' ', '')
@@ -129,6 +133,10 @@ where rowid in (
 create table copies as
 with full_shapes as (
     select entity_key, fingerprint from entity_shapes where has_name and has_detail
+),
+
+repeated_shapes as (
+    select fingerprint from full_shapes group by fingerprint having count(*) > 1
 )
 
 select
@@ -137,12 +145,24 @@ select
     lag(entity_key) over alike as previous_key
 from full_shapes
 inner join match_entities using (entity_key)
-where fingerprint in (select fingerprint from full_shapes group by fingerprint having count(*) > 1)
+where fingerprint in (select fingerprint from repeated_shapes)
 window alike as (partition by fingerprint order by match_entities.label)
 qualify previous_key is not null;
 
 create view counted_values as
 select * from field_values anti join copies using (entity_key);
+
+-- The entities that the exact rules have shown to go by given names that are not one name.
+create view twice_named as
+with given_names as (
+    select entity_key, min(text) as one, max(text) as other
+    from field_values
+    where field = 'first_name' and entity_key in (select entity_key from match_entities where duplicates > 0)
+    group by entity_key
+    having one != other
+)
+
+select entity_key from given_names where given_name_level(one, other) in ('similar', 'unlike', 'different');
 
 create table repeated_values as
 select field, bucket, cast(count(distinct entity_key) as integer) as holders

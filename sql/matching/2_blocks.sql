@@ -57,11 +57,15 @@ keyed as materialized (
     where
         one.field < other.field
         and cast(one.holders as double) * other.holders / $entity_count <= greatest($max_block, 3)
+),
+
+shared_keys as (
+    select block_key from keyed group by block_key having min(entity_key) < max(entity_key)
 )
 
 select distinct block_key, entity_key
 from keyed
-where block_key in (select block_key from keyed group by block_key having min(entity_key) < max(entity_key));
+semi join shared_keys using (block_key);
 
 -- From here on an entity goes by its `node`: its place in an order that depends on the data alone, to break ties.
 create table nodes as
@@ -92,7 +96,7 @@ from positions
 union
 
 -- A copy meets its original, which stands for it in the blocks, and the copy before it.
-select earlier.node, later.node
+select earlier.node as a, later.node as b
 from (select entity_key, unnest([original_key, previous_key]) as earlier_key from copies) as copies
 inner join nodes as earlier on copies.earlier_key = earlier.entity_key
 inner join nodes as later on copies.entity_key = later.entity_key;

@@ -53,27 +53,46 @@ case
     when overlap >= 0.4 then 'similar'
 end;
 
+create macro phone_level(a, b) as
+case
+    when least(strlen(a), strlen(b)) >= 7 and (ends_with(a, b) or ends_with(b, a)) then 'part'
+    when is_within(a, b, 1) then 'typo'
+end;
+
+create macro postal_code_level(a, b) as
+case
+    when is_within(a, b, 1) then 'typo'
+    when strlen(a) > 4 and a[:-3] = b[:-3] then 'similar'
+end;
+
+-- Twins are often given consecutive numbers, so another last digit is no typo.
+create macro code_level(a, b) as
+case
+    when a[:-2] = b[:-2] then 'similar'
+    when is_within(a, b, 1) then 'typo'
+end;
+
+create macro text_level(a, b) as
+case
+    when is_typo(a, b) then 'typo'
+    when jaro_winkler_similarity(a, b) >= 0.88 then 'similar'
+end;
+
+create macro is_similar(a, b) as is_typo(a, b) or jaro_winkler_similarity(a, b) >= 0.85;
+
+-- `given_name_level` and `family_name_level` are Python: they use the comparison of names that the guards use.
 create macro level_of(kind, a, b) as
 case kind
     when 'given_name' then given_name_level(a, b)
     when 'middle_name' then if(given_name_level(a, b) in ('unlike', 'different'), null, 'similar')
-    when 'family_name' then coalesce(
-        family_name_level(a, b), case when is_typo(a, b) or jaro_winkler_similarity(a, b) >= 0.85 then 'similar' end
-    )
-    when 'person_name' then case when is_typo(a, b) then 'typo' end
+    when 'family_name' then coalesce(family_name_level(a, b), if(is_similar(a, b), 'similar', null))
+    when 'person_name' then if(is_typo(a, b), 'typo', null)
     when 'date' then date_level(a, b)
     when 'address' then address_level(a, b)
     when 'email' then email_level(a, b)
-    when 'phone' then case
-        when least(strlen(a), strlen(b)) >= 7 and (ends_with(a, b) or ends_with(b, a)) then 'part'
-        when is_within(a, b, 1) then 'typo'
-    end
-    when 'postal_code' then case
-        when is_within(a, b, 1) then 'typo'
-        when strlen(a) > 4 and a[:-3] = b[:-3] then 'similar'
-    end
-    -- Twins are often given consecutive numbers.
-    when 'code' then case when a[:-2] = b[:-2] then 'similar' when is_within(a, b, 1) then 'typo' end
-    when 'domain' then case when split_part(a, '.', 1) = split_part(b, '.', 1) then 'similar' end
-    when 'text' then case when is_typo(a, b) then 'typo' when jaro_winkler_similarity(a, b) >= 0.88 then 'similar' end
+    when 'phone' then phone_level(a, b)
+    when 'postal_code' then postal_code_level(a, b)
+    when 'code' then code_level(a, b)
+    when 'domain' then if(split_part(a, '.', 1) = split_part(b, '.', 1), 'similar', null)
+    when 'text' then text_level(a, b)
 end;

@@ -60,19 +60,20 @@ select
 from best;
 
 -- Names count as they were written, or swapped if that fits better.
+create or replace table name_orders as
+select
+    a,
+    b,
+    sum(weight) filter (where is_swapped) > coalesce(sum(weight) filter (where not is_swapped), 0) as is_swapped
+from field_weights
+semi join (select a, b from value_pairs where is_swapped) as crossed using (a, b)
+where field in ('first_name', 'last_name')
+group by a, b;
+
 delete from field_weights
-using (
-    select
-        a,
-        b,
-        sum(weight) filter (where is_swapped) > coalesce(sum(weight) filter (where not is_swapped), 0) as is_swap
-    from field_weights
-    semi join (select a, b from field_weights where is_swapped) as crossed using (a, b)
-    where field in ('first_name', 'last_name')
-    group by a, b
-) as choices
+using name_orders
 where
-    field_weights.a = choices.a
-    and field_weights.b = choices.b
+    field_weights.a = name_orders.a
+    and field_weights.b = name_orders.b
     and field_weights.field in ('first_name', 'last_name')
-    and field_weights.is_swapped != choices.is_swap;
+    and field_weights.is_swapped != name_orders.is_swapped;

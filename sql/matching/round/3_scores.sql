@@ -32,8 +32,8 @@ refused as (
 select
     a,
     b,
-    coalesce((if(best_place > 0, best_place, worst_place) - all_places) // 2, 0) as place_discount,
-    cast($prior + weight + place_discount as integer) as total
+    coalesce(divide(if(best_place > 0, best_place, worst_place) - all_places, 2), 0) as place_discount,
+    cast(weight + $prior +place_discount as integer) as total
 from sums
 anti join refused using (a, b)
 where total > $hopeless;
@@ -66,9 +66,9 @@ with findings as (
         bool_or(kind = 'phone' and level in ('equal', 'part')) as has_same_phone,
         count(*) filter (
             where
-                kind in ('date', 'address', 'postal_code', 'email', 'phone', 'domain')
-                and level != 'similar'
-                and weight > 300
+            kind in ('date', 'address', 'postal_code', 'email', 'phone', 'domain')
+            and level != 'similar'
+            and weight > 300
         ) as details,
         count(*) filter (where agrees) as agreements
     from totals
@@ -96,37 +96,40 @@ select
     b,
     total as weight,
     has_same_code and given_differs as proves_wrong_name,
-    not (has_same_code or has_same_email or (has_same_birth and given is not distinct from 'equal')) as is_vague,
-    if(
-        $is_person,
-        case
-            when generation = 'different' then 'parent and child'
-            when has_same_code then null
-            when birth = 'a generation apart' then 'parent and child'
+    not(has_same_code or has_same_email or (has_same_birth and given is not distinct from 'equal')) as is_vague,
+    case
+        when $is_person
+            then
+                case
+                    when generation = 'different' then 'parent and child'
+                    when has_same_code then null
+                    when birth = 'a generation apart' then 'parent and child'
 
-            -- The given names differ.
-            when given_differs and family = 'different' then 'relatives or colleagues'
-            when given_differs and has_same_birth and (given = 'different' or not is_excused) then 'could be twins'
-            when given = 'different' or (given = 'unlike' and not is_excused) then 'relatives or colleagues'
-            when given = 'similar' and (not $has_garbled_names or birth = 'different') then 'could be relatives'
+                    -- The given names differ.
+                    when given_differs and family = 'different' then 'relatives or colleagues'
+                    when
+                        given_differs and has_same_birth and (given = 'different' or not is_excused)
+                        then 'could be twins'
+                    when given = 'different' or (given = 'unlike' and not is_excused) then 'relatives or colleagues'
+                    when given = 'similar' and (not $has_garbled_names or birth = 'different') then 'could be relatives'
 
-            -- The given names agree, or one is missing.
-            when agreements < 2 and not $is_repetitive then 'too little to go on'
-            when has_same_email then null
-            when middle = 'different' then 'could be relatives'
-            when gender = 'different' and given != 'equal' and not is_excused then 'could be relatives'
-            when is_excused or (has_same_birth and family is distinct from 'different') then null
-            when has_same_birth then if(given is not null and details > 1, null, 'could be a changed name')
+                    -- The given names agree, or one is missing.
+                    when agreements < 2 and not $is_repetitive then 'too little to go on'
+                    when has_same_email then null
+                    when middle = 'different' then 'could be relatives'
+                    when gender = 'different' and given != 'equal' and not is_excused then 'could be relatives'
+                    when is_excused or (has_same_birth and family is distinct from 'different') then null
+                    when has_same_birth then if(given is not null and details > 1, null, 'could be a changed name')
 
-            -- Nothing shows that they were born on one day.
-            when has_suffix and generation is null then 'could be parent and child'
-            when family = 'different' then 'relatives or colleagues'
-            when birth = 'different' then 'could be namesakes'
-            when $is_repetitive then null
-            when given is null then 'could be relatives'
-            when details = 0 then 'could be namesakes'
-        end,
-        case
+                    -- Nothing shows that they were born on one day.
+                    when has_suffix and generation is null then 'could be parent and child'
+                    when family = 'different' then 'relatives or colleagues'
+                    when birth = 'different' then 'could be namesakes'
+                    when $is_repetitive then null
+                    when given is null then 'could be relatives'
+                    when details = 0 then 'could be namesakes'
+                end
+        else case
             when has_same_code and not has_other_code then null
             when has_other_code or name = 'another number' then 'could be sister companies'
             when has_same_domain then null
@@ -136,7 +139,7 @@ select
             when name = 'similar' then 'could be sister companies'
             when name != 'equal' and details = 0 then 'could be namesakes'
         end
-    ) as doubt
+    end as doubt
 from signs;
 
 -- A record that fits two people about equally, as `J Smith` does where John and Jane live, belongs to neither yet.

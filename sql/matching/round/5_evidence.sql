@@ -25,7 +25,7 @@ scored as (
         doubt,
         scores.weight,
         totals.place_discount,
-        coalesce(bits(1 / (2 ^ (-scores.weight / 100) + 2 ^ (-ceilings.ceiling / 100))), scores.weight) as final_weight
+        coalesce(bits(1 / (1 / odds(scores.weight) + 1 / odds(ceilings.ceiling))), scores.weight) as final_weight
     from scores
     semi join reported using (a, b)
     inner join totals using (a, b)
@@ -56,15 +56,15 @@ select
     a,
     b,
     $is_match,
-    round(1 / (1 + 2 ^ (-final_weight / 100)), 6),
+    round(1 / (1 + 1 / odds(final_weight)), 6),
     concat(
         '[',
         concat_ws(
             ',',
-            evidence_line('prior', null, null, format('1 in {:,}', cast(2 ^ (-$prior / 100) as bigint)), $prior),
+            evidence_line ('prior', null, null, format('1 in {:,}', cast(1 / odds($prior) as bigint)), $prior),
             array_to_string(list_transform(lines.lines, lambda line: line[2]), ','),
-            case when place_discount != 0 then evidence_line('place', null, null, 'its parts overlap', place_discount) end,
-            case when doubt is not null then evidence_line('doubt', null, null, doubt, final_weight - weight) end
+            if(place_discount != 0, evidence_line('place', null, null, 'its parts overlap', place_discount), null),
+            if(doubt is not null, evidence_line('doubt', null, null, doubt, final_weight - weight), null)
         ),
         ']'
     )

@@ -42,7 +42,7 @@ select
 from regrouped
 semi join open_nodes using (node)
 left join recounted using (field, text)
--- After a swap, a word is both a given and a family name. It stays where its records mostly had it, so as to count once.
+-- After a swap, a word is both a given and a family name. To count once, it stays where most records had it.
 qualify
     field not in ('first_name', 'last_name')
     or row_number() over (

@@ -27,5 +27,7 @@ select
     exact_entities.last_seen_at,
     exact_entities.mention_count
 from work.exact_entities
-left join scratch.matched_entities as matched on exact_entities.entity_key = matched.identifier_key
-where in_scope(exact_entities.identifier_key, scope.affected)
+left join (
+    select identifier_key as entity_key, component_key from scratch.matched_entities
+) as matched using (entity_key)
+where in_scope(identifier_key, scope.affected)

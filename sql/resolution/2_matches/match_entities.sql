@@ -12,14 +12,27 @@ columns:
   entity_type: label
   identifier_key: bigint
   label: varchar
+  duplicates: integer
 */
+with members as (
+    select
+        exact_entities.entity_key,
+        identifiers.entity_type,
+        identifier_key,
+        identifiers.rank || chr(1) || identifiers.identifier_value as label,
+        case when identifiers.strength != 'weak' and not identifiers.is_email then identifier_type end as id_type
+    from work.exact_entities
+    semi join work.match_values using (entity_key)
+    inner join work.identifiers using (identifier_key)
+    where in_scope(entity_key, scope.regrouped)
+)
+
 select
-    exact_entities.entity_key,
-    identifiers.entity_type,
-    arg_min(identifier_key, identifiers.rank || chr(1) || identifiers.identifier_value) as identifier_key,
-    min(identifiers.rank || chr(1) || identifiers.identifier_value) as label
-from work.exact_entities
-semi join work.match_values using (entity_key)
-inner join work.identifiers using (identifier_key)
-where in_scope(exact_entities.entity_key, scope.regrouped)
-group by exact_entities.entity_key, identifiers.entity_type
+    entity_key,
+    entity_type,
+    arg_min(identifier_key, label) as identifier_key,
+    min(label) as label,
+    -- A second id of one type is a duplicate that the exact rules have found.
+    cast(count(id_type) - count(distinct id_type) as integer) as duplicates
+from members
+group by entity_key, entity_type

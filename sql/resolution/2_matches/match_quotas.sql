@@ -24,7 +24,7 @@ with members as (
 separated as (
     select a_key as identifier_key, a_key, b_key from work.override_links where action = 'separate'
     union all
-    select b_key, a_key, b_key from work.override_links where action = 'separate'
+    select b_key as identifier_key, a_key, b_key from work.override_links where action = 'separate'
 ),
 
 holdings as (
