@@ -9,6 +9,20 @@ from nexus_assets.identity.names import parse_name
 MIDDLE_NAME, NAME_SUFFIX = "middle name", "name suffix"
 """Fields that only a name gives. No trait has a space in its name."""
 
+COMMON_FAMILY_NAMES = frozenset(
+    """
+    adams ahmed ali allen anderson andersson baker bauer becker bernard brown campbell carter chan chen choi clark
+    cohen costa das davies davis devi diaz dubois edwards evans fernandez ferrari fischer flores garcia gomez gonzalez
+    green gupta hall hansen harris hassan hernandez hill huang hughes hussain ivanov jackson jansen jensen johansson
+    johnson jones kaur kelly khan kim king kowalski kumar le lee lewis li lim lin liu lopez martin martinez meyer
+    miller mitchell mohamed moore morris muller murphy nelson nguyen nielsen novak nowak oliveira park patel pereira
+    perez pham ramirez rivera roberts robinson rodriguez rossi russo sanchez santos sato schmidt schneider scott shah
+    sharma silva singh smith souza stewart suzuki takahashi tan tanaka taylor thomas thompson torres tran turner wagner
+    walker wang weber white williams wilson wong wood wright wu xu yang yilmaz young zhang zhao zhou
+    """.split()  # noqa: SIM905
+)
+"""So many people have these that they prove little, however seldom one table has them."""
+
 _AS_WHOLE_NAME = {"whole": "{}", "given": ", {}", "family": "{},"}
 _STRAY_DIGIT = re.compile(r"(?<=[a-z])\d(?=[a-z])")
 

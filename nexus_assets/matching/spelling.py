@@ -1,10 +1,12 @@
-"""The comparable form of dates, addresses and organisations' names, which SQL would read badly."""
+"""The comparable form of dates, addresses, websites and organisations' names, which SQL would read badly."""
 
 import re
 from functools import cache
 
 from anyascii import anyascii
 from cleanco.termdata import terms_by_country, terms_by_type
+
+from nexus_assets.identity.domains import is_public_domain, parse_domain
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _TIME = re.compile(r"[ t]\d{1,2}:\d\d.*")
@@ -96,6 +98,11 @@ def address_of(words: str) -> str:
     """`12 north elm street apt 3` as `12 n elm 3`."""
     kept = (word for word in _ADDRESS_ENDINGS.sub("", words).split() if word not in _ADDRESS_FILLERS)
     return " ".join(filter(None, (_ADDRESS_SHORT_FORMS.get(word, word) for word in kept)))
+
+
+def domain_of(written: str) -> str | None:
+    """The host of a website, unless strangers share it."""
+    return None if is_public_domain(written) else parse_domain(written)
 
 
 def organization_of(words: str) -> str:

@@ -35,6 +35,7 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "ascii_of": (anyascii, "varchar"),
     "date_of": (spelling.date_of, "varchar"),
     "address_of": (spelling.address_of, "varchar"),
+    "domain_of": (spelling.domain_of, "varchar"),
     "organization_of": (spelling.organization_of, "varchar"),
     "name_parts_of": (people.name_parts_of, "struct(part varchar, text varchar)[]"),
     "given_name_level": (people.given_name_level, "varchar"),
@@ -52,7 +53,12 @@ def prepared(db: duckdb.DuckDBPyConnection, fields: list[Field]) -> Iterator[Non
             field field_name, kind field_kind, role varchar, name_part varchar, is_place boolean, is_slow boolean
         )""")
     db.execute(f"insert into fields values {', '.join(f'({literals(field)})' for field in fields)}")
-    lists = {"special_words": SPECIAL_WORDS, "placeholders": _PLACEHOLDERS, "role_mailboxes": vocabulary.ROLE_MAILBOXES}
+    lists = {
+        "special_words": SPECIAL_WORDS,
+        "placeholders": _PLACEHOLDERS,
+        "role_mailboxes": vocabulary.ROLE_MAILBOXES,
+        "common_family_names": people.COMMON_FAMILY_NAMES,
+    }
     for name, words in lists.items():
         db.execute(f"create table {name} as select unnest([{literals(words)}]) as word")
     for name, (function, result_type) in _FUNCTIONS.items():

@@ -38,6 +38,9 @@ TWO_PEOPLE = {
         "Hugo Silva||40 Harbor Plaza|2025550116|info@harbor.example",
         "Grace Haddad||40 Harbor Plaza|2025550116|info@harbor.example",
     ],
+    "colleagues_by_number": ["Ivo Marsh||2 Mint Yard||||100231", "Una Blake||2 Mint Yard||||100241"],
+    "colleagues_by_email": ["Jon Lee||6 Gate Yard||jlee@firm.example", "Jon Le Gall||6 Gate Yard||jleg@firm.example"],
+    "same_year": ["Tom Ames|1968|17 Moor Road", "Tom Birch|1968|17 Moor Road"],
     "namesakes": ["John Brown|||||m", "John Brown|||||m"],
     "mailboxes": ["David Jones||||david.jones12@post.example", "David Jones||||david.jones13@post.example"],
     "default_date": ["Sarah Green|1900-01-01", "Sarah Green|1900-01-01"],
@@ -94,6 +97,7 @@ def test_companies_merge_across_spellings_but_not_with_neighbours_branches_or_si
         longer=["Larkspur|9 Pier Road, Suite 4", "Larkspur Advisors|9 Pier Rd #4"],
         moved=["Birch Labs|2 Old Road||birch.example", "Birch Labs Inc|8 New Lane||https://www.birch.example/"],
         neighbours=["Harbor Dental|40 Tower Plaza", "Mendes Bakery|40 Tower Plaza"],
+        listed=["Elm Cafe|||facebook.com/elm", "Elm Cars|||facebook.com/elmcars"],
         branches=["Cedar Books|3 East Gate|2025550120", "Cedar Books|77 Canal Walk|2025550120"],
         series=["Quill Fund II|5 Bank Row|2025550121", "Quill Fund III|5 Bank Row|2025550121"],
         sisters=["Norpel AG|6 Lake Side|||CHE100200", "Norpel GmbH|6 Lake Side|||CHE999888"],
@@ -125,8 +129,8 @@ def test_where_given_names_are_often_garbled_that_is_likelier_than_twins_unless_
     table = [row | {"id": f"{row['id']}_{n}", "email": f"{row['id']}@{n}.example"} for row in people for n in range(3)]
     for row in people[:40]:
         table.append(row | {"name": "".join(draw.choices("qwxzj", k=6)) + " " + row["name"].split()[1]})
-    configure(write(project, table + rows(PERSON, twins=TWO_PEOPLE["twins"]))).build()
-    assert project.value("select count(*) from entities") == 122
+    configure(write(project, table + rows(PERSON, twins=TWO_PEOPLE["twins"], namesakes=TWO_PEOPLE["namesakes"]))).build()
+    assert project.value("select count(*) from entities") == 124
 
 
 def test_a_value_on_many_records_joins_nobody_and_many_copies_of_one_record_are_one(project):

@@ -76,26 +76,27 @@ from (
 
 -- A small table cannot show how rare a value is, so each kind has a `variety`: roughly how many values it takes in the
 -- world. Few entities hold any one value of a kind that `is_selective`, so that value alone is reason to compare them.
+-- A kind that `is_detail` can tell two namesakes apart.
 create table kinds as
-select cast(kind as field_kind) as kind, variety, is_selective
+select cast(kind as field_kind) as kind, variety, is_selective, is_detail
 from (
     values
-    ('given_name', 200, false),
-    ('family_name', 2000, false),
-    ('middle_name', 20, false),
-    ('generation', 2, false),
-    ('person_name', 20000, false),
-    ('organization_name', 20000, true),
-    ('date', 20000, false),
-    ('gender', 2, false),
-    ('address', 50000, true),
-    ('postal_code', 1000, false),
-    ('email', 1000000, true),
-    ('phone', 100000, true),
-    ('domain', 100000, true),
-    ('code', 1000000, true),
-    ('text', 20, false)
-) as kinds (kind, variety, is_selective);
+    ('given_name', 200, false, false),
+    ('family_name', 2000, false, false),
+    ('middle_name', 20, false, false),
+    ('generation', 2, false, false),
+    ('person_name', 20000, false, false),
+    ('organization_name', 20000, true, false),
+    ('date', 20000, false, true),
+    ('gender', 2, false, false),
+    ('address', 50000, true, true),
+    ('postal_code', 1000, false, true),
+    ('email', 1000000, true, true),
+    ('phone', 100000, true, true),
+    ('domain', 100000, true, true),
+    ('code', 1000000, true, true),
+    ('text', 20, false, false)
+) as kinds (kind, variety, is_selective, is_detail);
 
 -- The share of entities that hold a value, leaving out the two that are being compared.
 create macro frequency(holders, population, variety) as

@@ -1,8 +1,9 @@
 -- Each value in the form in which it is compared, and how common it is.
 -- The functions named `..._of` are Python, in nexus_assets/matching.
 
+-- Counting edits takes time in the square of the length, so a long text is compared by its start.
 create view observed as
-select entity_key, cast(field as field_name) as field, value
+select entity_key, cast(field as field_name) as field, left(value, 200) as value
 from match_values
 where entity_type = $entity_type;
 
@@ -16,6 +17,13 @@ case
 end;
 
 create macro digits(value) as regexp_replace(value, '[^0-9]+', '', 'g');
+
+create macro gender(word) as
+case when word in ('m', 'male', 'man') then 'male' when word in ('f', 'female', 'woman') then 'female' end;
+
+-- `info@` tells of a company, but not of which person there.
+create macro own_email(email) as
+case when not $is_person or split_part(email, '@', 1) not in (select word from role_mailboxes) then email end;
 
 -- Values that are slow to read are read once each. A person's name gives a row for each of its parts.
 create table readings as
@@ -62,14 +70,9 @@ select
         when 'address' then address_of(words(value))
         when 'organization_name' then organization_of(words(replace(value, '.', '')))
         when 'person_name' then array_to_string(list_sort(string_split(words(value), ' ')), ' ')
-        when 'domain' then regexp_extract(lower(value), '^(?:\w+://)?(?:www\.)?([^/:?#]*)', 1)
+        when 'domain' then domain_of(value)
         when 'postal_code' then replace(words(regexp_replace(value, '^(\d{5})-\d{4}$', '\1')), ' ', '')
-        when 'gender'
-            then
-                case
-                    when lower(value) in ('m', 'male', 'man') then 'male'
-                    when lower(value) in ('f', 'female', 'woman') then 'female'
-                end
+        when 'gender' then gender(lower(value))
         else words(value)
     end
 from written
@@ -87,13 +90,7 @@ with spelled as (
         observed.entity_key,
         field,
         case fields.kind
-            -- `info@` tells of a company, but not of which person there.
-            when 'email'
-                then
-                    case
-                        when not $is_person or lower(split_part(value, '@', 1)) not in (select word from role_mailboxes)
-                            then lower(value)
-                    end
+            when 'email' then own_email(lower(value))
             -- The last ten digits are the same with and without a country code.
             when 'phone' then right(digits(value), 10)
             when 'code' then replace(words(value), ' ', '')
@@ -113,10 +110,11 @@ select
     entity_key,
     count(*) as value_count,
     sum(bucket) as fingerprint,
-    bool_or(fields.kind in ('given_name', 'organization_name')) as has_name,
-    bool_or(fields.kind in ('date', 'address', 'postal_code', 'email', 'phone', 'domain', 'code')) as has_detail
+    bool_or(kind in ('given_name', 'organization_name')) as has_name,
+    bool_or(kinds.is_detail) as has_detail
 from field_values
 inner join fields using (field)
+inner join kinds using (kind)
 group by entity_key;
 
 -- An entity with hundreds of values would be compared hundreds of times over, and would resemble everyone.
@@ -186,6 +184,7 @@ select
     fields.role,
     fields.is_place,
     kinds.is_selective,
+    kinds.is_detail,
     populations.population,
     case
         when population < 20 or kinds.is_selective then kinds.variety

@@ -38,13 +38,13 @@ from sums
 anti join refused using (a, b)
 where total > $hopeless;
 
-create or replace table scores as
-with findings as (
-    -- The level of each field that matters here, or null if a side has no value for it.
+-- The level of each field that matters to the doubts, or null if a side has no value for it.
+create or replace view findings as
+with field_levels as (
     select
         a,
         b,
-        totals.total,
+        totals.total as weight,
         case
             when not bool_or(is_swapped) then max(level) filter (where role = 'given')
             when not bool_and(agrees) filter (where is_swapped) then 'unlike'
@@ -53,94 +53,104 @@ with findings as (
         end as given,
         max(level) filter (where role = 'middle') as middle,
         max(level) filter (where role = 'family' and not is_swapped) as family,
+        max(a_text) filter (where role = 'family' and not is_swapped) as family_name,
         max(level) filter (where role = 'generation') as generation,
         max(level) filter (where role = 'gender') as gender,
-        -- A date that many share, such as a form's default, does not say who was born on it.
-        max(level) filter (where role = 'birth' and (level != 'equal' or weight >= 400)) as birth,
-        arg_max(level, (weight, level)) filter (where kind = 'organization_name') as name,
-        arg_max(level, (weight, level)) filter (where kind = 'address') as address,
-        bool_or(kind = 'code' and level in ('equal', 'typo') and weight > 600) as has_same_code,
+        -- A year alone, or a date that many share, does not say who was born then.
+        max(level) filter (
+            where role = 'birth' and (not agrees or (strlen(a_text) > 4 and (level != 'equal' or lines.weight >= 400)))
+        ) as birth,
+        arg_max(level, (lines.weight, level)) filter (where kind = 'organization_name') as name,
+        arg_max(level, (lines.weight, level)) filter (where kind = 'address') as address,
+        min(level) filter (where kind = 'code' and level in ('equal', 'typo') and lines.weight > 600) as code,
+        min(level) filter (where kind = 'email' and level in ('equal', 'typo') and lines.weight > 600) as email,
         bool_or(kind = 'code' and level != 'equal') as has_other_code,
-        bool_or(kind = 'email' and level in ('equal', 'typo') and weight > 600) as has_same_email,
         bool_or(kind = 'domain' and level = 'equal') as has_same_domain,
         bool_or(kind = 'phone' and level in ('equal', 'part')) as has_same_phone,
-        count(*) filter (
-            where
-            kind in ('date', 'address', 'postal_code', 'email', 'phone', 'domain')
-            and level != 'similar'
-            and weight > 300
-        ) as details,
+        count(*) filter (where is_detail and level != 'similar' and lines.weight > 300) as details,
+        bool_or(agrees and (role is null or role = 'birth')) as has_more_than_name,
         count(*) filter (where agrees) as agreements
     from totals
-    inner join field_lines using (a, b)
+    inner join field_lines as lines using (a, b)
     group by a, b, totals.total
 ),
 
 suffixed as (
     select node from profiles where field = 'name suffix'
-),
-
-signs as (
-    select
-        *,
-        coalesce(given in ('similar', 'unlike', 'different'), false) as given_differs,
-        coalesce(birth in ('equal', 'day and month swapped'), false) as has_same_birth,
-        -- Where names are often garbled, a birth date that agrees excuses a name that does not.
-        $has_garbled_names and (has_same_birth or birth is not distinct from 'typo') as is_excused,
-        a in (select node from suffixed) or b in (select node from suffixed) as has_suffix
-    from findings
 )
+
+select
+    *,
+    coalesce(given in ('similar', 'unlike', 'different'), false) as given_differs,
+    coalesce(birth in ('equal', 'day and month swapped'), false) as has_same_birth,
+    has_same_birth or coalesce(birth = 'typo', false) as has_like_birth,
+    coalesce(not given_differs and family != 'different', given = 'equal', false) as has_same_name,
+    -- Colleagues have numbers and addresses that are nearly the same, so a near miss counts only with some backing.
+    coalesce(code = 'equal' or (code = 'typo' and (has_like_birth or has_same_name)), false) as has_same_code,
+    coalesce(email = 'equal' or (email = 'typo' and family is distinct from 'different'), false) as has_same_email,
+    -- Where names are often garbled, a birth date that agrees excuses a name that does not.
+    has_like_birth and $has_garbled_names as is_excused,
+    a in (select node from suffixed) or b in (select node from suffixed) as has_suffix,
+    coalesce(family_name in (select word from common_family_names), false) as has_common_name
+from field_levels;
+
+create or replace table scores as
+select
+    a,
+    b,
+    weight,
+    has_same_code and given_differs as proves_wrong_name,
+    has_same_code or has_same_email or (has_same_birth and given is not distinct from 'equal') as is_specific,
+    case
+        when generation = 'different' then 'parent and child'
+        when has_same_code then null
+        when birth = 'a generation apart' then 'parent and child'
+
+        -- The given names differ.
+        when given_differs and family = 'different' then 'relatives or colleagues'
+        when given_differs and has_same_birth and (given = 'different' or not is_excused) then 'could be twins'
+        when given = 'different' or (given = 'unlike' and not is_excused) then 'relatives or colleagues'
+        when given = 'similar' and (not $has_garbled_names or birth = 'different') then 'could be relatives'
+
+        -- The given names agree, or one is missing.
+        when agreements < 2 and not $is_repetitive then 'too little to go on'
+        when has_same_email then null
+        when middle = 'different' then 'could be relatives'
+        when gender = 'different' and given != 'equal' and not is_excused then 'could be relatives'
+        when is_excused or (has_same_birth and family is distinct from 'different') then null
+        when has_same_birth then if(given is not null and details > 1, null, 'could be a changed name')
+
+        -- Nothing shows that they were born on one day.
+        when has_suffix and generation is null then 'could be parent and child'
+        when family = 'different' then 'relatives or colleagues'
+        when birth = 'different' or (has_common_name and not has_more_than_name) then 'could be namesakes'
+        when $is_repetitive then null
+        when given is null then 'could be relatives'
+        when details = 0 or family = 'similar' then 'could be namesakes'
+    end as doubt
+from findings
+where $is_person
+
+union all
 
 select
     a,
     b,
-    total as weight,
-    has_same_code and given_differs as proves_wrong_name,
-    not(has_same_code or has_same_email or (has_same_birth and given is not distinct from 'equal')) as is_vague,
+    weight,
+    false as proves_wrong_name,
+    has_same_code or has_same_domain as is_specific,
     case
-        when $is_person
-            then
-                case
-                    when generation = 'different' then 'parent and child'
-                    when has_same_code then null
-                    when birth = 'a generation apart' then 'parent and child'
-
-                    -- The given names differ.
-                    when given_differs and family = 'different' then 'relatives or colleagues'
-                    when
-                        given_differs and has_same_birth and (given = 'different' or not is_excused)
-                        then 'could be twins'
-                    when given = 'different' or (given = 'unlike' and not is_excused) then 'relatives or colleagues'
-                    when given = 'similar' and (not $has_garbled_names or birth = 'different') then 'could be relatives'
-
-                    -- The given names agree, or one is missing.
-                    when agreements < 2 and not $is_repetitive then 'too little to go on'
-                    when has_same_email then null
-                    when middle = 'different' then 'could be relatives'
-                    when gender = 'different' and given != 'equal' and not is_excused then 'could be relatives'
-                    when is_excused or (has_same_birth and family is distinct from 'different') then null
-                    when has_same_birth then if(given is not null and details > 1, null, 'could be a changed name')
-
-                    -- Nothing shows that they were born on one day.
-                    when has_suffix and generation is null then 'could be parent and child'
-                    when family = 'different' then 'relatives or colleagues'
-                    when birth = 'different' then 'could be namesakes'
-                    when $is_repetitive then null
-                    when given is null then 'could be relatives'
-                    when details = 0 then 'could be namesakes'
-                end
-        else case
-            when has_same_code and not has_other_code then null
-            when has_other_code or name = 'another number' then 'could be sister companies'
-            when has_same_domain then null
-            when address in ('similar', 'different') then 'could be two branches'
-            when has_same_phone or has_same_email then if(agreements < 2, 'too little to go on', null)
-            when name is null or name = 'different' then 'neighbours'
-            when name = 'similar' then 'could be sister companies'
-            when name != 'equal' and details = 0 then 'could be namesakes'
-        end
+        when has_same_code and not has_other_code then null
+        when has_other_code or name = 'another number' then 'could be sister companies'
+        when has_same_domain then null
+        when address in ('similar', 'different') then 'could be two branches'
+        when has_same_phone or has_same_email then if(agreements < 2, 'too little to go on', null)
+        when name is null or name = 'different' then 'neighbours'
+        when name = 'similar' then 'could be sister companies'
+        when name != 'equal' and details = 0 then 'could be namesakes'
     end as doubt
-from signs;
+from findings
+where not $is_person;
 
 -- A record that fits two people about equally, as `J Smith` does where John and Jane live, belongs to neither yet.
 update scores set doubt = 'could be either of two'
@@ -148,7 +158,7 @@ from (
     with ends as (
         select a, b, unnest([a, b]) as node, unnest([b, a]) as partner, weight
         from scores
-        where doubt is null and is_vague and weight >= $merge_weight and not $has_garbled_names
+        where doubt is null and not is_specific and weight >= $merge_weight and not $has_garbled_names
     )
 
     select distinct unnest([one.a, other.a]) as a, unnest([one.b, other.b]) as b
