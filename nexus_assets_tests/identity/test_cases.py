@@ -93,6 +93,7 @@ def built(tmp_path_factory):
         record("user_id:u1", "anonymous_id:tablet", at=T1, event="first"),
         record("anonymous_id:tablet", "session_id:visit", at=T2, event="between"),
         trait("anonymous_id:tablet", "coupon", "SPRING", event="between"),
+        trait("anonymous_id:tablet", "city", "Oslo", at=T2),
         record("user_id:u2", "anonymous_id:tablet", at=T3, event="second"),
         record("anonymous_id:tablet", at=T4, event="after"),
     )
@@ -144,4 +145,4 @@ def test_a_device_is_its_latest_holders_and_each_event_is_whoever_held_it_then(b
     first, second = ids["user_id:u1"], ids["user_id:u2"]
     assert ids["anonymous_id:tablet"] == second != first
     assert [participants[each] for each in ("before", "between", "after")] == [[first], [first], [second]]
-    assert built.rows("select entity_id from entities where coupon = 'SPRING'") == [(first,)]
+    assert built.rows("select entity_id from entities where coupon = 'SPRING' and city = 'Oslo'") == [(first,)]

@@ -2,14 +2,15 @@
 creates: table work.event_holders
 asset: resolved_{type}_identifiers
 about: >
-  Who an event belongs to when it has nothing stronger than a device or a phone that changed hands. That is whoever held
-  it last before the event, or else its first holder. Events of the present holder need no row.
-grain: identifier and event
-key: [identifier_key, event_id]
+  Who an event belongs to when it has nothing stronger than a device or a phone that changed hands. That is whoever
+  held it last before the event, or else its first holder. A trait with no event goes by its own time, `occurred_at`,
+  which is otherwise null. The present holder needs no rows.
+grain: identifier, and event or time
 replaces: in_scope(identifier_key, scope.regrouped)
 columns:
   identifier_key: bigint
   event_id: varchar
+  occurred_at: timestamp
   anchor_key: bigint
 */
 with passed_on as (
@@ -21,20 +22,27 @@ with passed_on as (
     having count(decisions.rule) between 1 and count(*) - 1
 ),
 
+mentions as (
+    select identifier_key, record_key, event_id, occurred_at, false as is_trait from work.dated_identifiers
+    union all
+    select identifier_key, record_key, event_id, occurred_at, true from work.dated_traits
+),
+
 uses as (
     select
         mentions.identifier_key,
         mentions.record_key,
         mentions.event_id,
+        mentions.is_trait,
         record_anchors.anchor_key,
-        coalesce(anchors.class != 'weak', false) as is_held,
+        coalesce(anchors.class != 'weak' and not mentions.is_trait, false) as is_held,
         case
             when record_anchors.anchor_key is null then mentions.occurred_at
             else coalesce(mentions.occurred_at, timestamp '0001-01-01')
         end as used_at,
         dense_rank() over (partition by mentions.identifier_key order by anchors.rank, anchors.identifier_value)
             as anchor_position
-    from work.dated_identifiers as mentions
+    from mentions
     semi join passed_on on mentions.identifier_key = passed_on.identifier_key
     left join work.record_anchors
         on mentions.identifier_key = record_anchors.identifier_key and mentions.record_key = record_anchors.record_key
@@ -46,6 +54,7 @@ with_holders as (
         identifier_key,
         record_key,
         event_id,
+        case when event_id is null then used_at end as occurred_at,
         coalesce(
             max(case when is_held then struct_pack(since := used_at, tie := -anchor_position, key := anchor_key) end)
                 over (partition by identifier_key order by used_at),
@@ -54,11 +63,11 @@ with_holders as (
         ) as holder
     from uses
     where used_at is not null
-    qualify anchor_key is null and event_id is not null
+    qualify anchor_key is null and is_trait = (event_id is null)
 ),
 
 of_former_holders as materialized (
-    select with_holders.identifier_key, with_holders.record_key, with_holders.event_id, refused_links.anchor_key
+    select with_holders.* exclude (holder), refused_links.anchor_key
     from with_holders
     inner join work.refused_links
         on
@@ -76,16 +85,17 @@ record_members as (
 ),
 
 members as (
-    select identifier_key, event_id, anchor_key from of_former_holders
+    select identifier_key, event_id, occurred_at, anchor_key from of_former_holders
 
     union all
 
-    select record_members.identifier_key, of_former_holders.event_id, of_former_holders.anchor_key
+    select record_members.identifier_key, of_former_holders.event_id, null, of_former_holders.anchor_key
     from of_former_holders
     inner join record_members on of_former_holders.record_key = record_members.record_key
+    where of_former_holders.event_id is not null
 )
 
-select identifier_key, event_id, min(anchor_key) as anchor_key
+select identifier_key, event_id, occurred_at, min(anchor_key) as anchor_key
 from members
-group by identifier_key, event_id
+group by identifier_key, event_id, occurred_at
 having min(anchor_key) = max(anchor_key)

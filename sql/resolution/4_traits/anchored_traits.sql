@@ -34,7 +34,9 @@ anchored as (
         on
             coalesce(record_anchors.anchor_key, event_anchors.anchor_key, traits.identifier_key)
             = event_holders.identifier_key
-            and traits.event_id = event_holders.event_id
+            and traits.event_id is not distinct from event_holders.event_id
+            and case when traits.event_id is null then traits.occurred_at end
+            is not distinct from event_holders.occurred_at
 )
 
 select
