@@ -73,6 +73,8 @@ def entity_type_of(world):
 
 def random_records(random, world, most):
     kinds, variety = random.sample(_KINDS, random.randint(2, 7)), random.randint(2, 6)
+    if world % 10 == 0:
+        kinds = ["crm_id", "email"]
     names = random.sample([None, None, *NAMES], random.randint(1, 4))
 
     def one():

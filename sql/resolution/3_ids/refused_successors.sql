@@ -20,9 +20,9 @@ ever_held as (
 ),
 
 candidates as (
-    select entity_id, entity_key, identifier_key from scratch.previous_parts
+    select entity_id, entity_key, identifier_key, position > 1 as is_lesser_part from scratch.previous_parts
     union all
-    select entity_id, entity_key, founder_key from scratch.founders where not was_live
+    select entity_id, entity_key, founder_key, false from scratch.founders where not was_live
 ),
 
 -- The identifier that leads from the id to the entity counts as a link between them.
@@ -30,6 +30,7 @@ links as (
     select
         candidates.entity_id,
         candidates.entity_key,
+        candidates.is_lesser_part,
         identifier_class(identifiers.strength, identifiers.is_email) as class
     from candidates
     semi join reduced_ids using (entity_id)
@@ -78,18 +79,27 @@ in_conflict as (
 
     union all
 
-    select entity_id, entity_key, 'nothing' from links
+    select entity_id, entity_key, 'nothing' from links where is_lesser_part
+),
+
+-- A retired id has no names any more, so what was decided when it had them stands.
+compared as (
+    select
+        links.*,
+        case
+            when previous_ids.was_live
+                then coalesce(compare_name_lists(former_names.names, present_names.names), 'neither')
+            when previous_ids.successor_id is null then 'clash'
+            else 'agree'
+        end as verdict
+    from links
+    inner join scratch.previous_ids on links.entity_id = previous_ids.entity_id
+    left join former_names on links.entity_id = former_names.entity_id
+    left join present_names on links.entity_key = present_names.entity_key
 )
 
-select distinct links.entity_id, links.entity_key
-from links
-inner join in_conflict on links.entity_id = in_conflict.entity_id and links.entity_key = in_conflict.entity_key
+select distinct entity_id, entity_key
+from compared
+inner join in_conflict using (entity_id, entity_key)
 inner join work.guards on in_conflict.class = guards.both_hold
-left join former_names on links.entity_id = former_names.entity_id
-left join present_names on links.entity_key = present_names.entity_key
-where
-    guards.through in ('any', links.class)
-    and (
-        guards.names = 'any'
-        or contains(guards.names, coalesce(compare_name_lists(former_names.names, present_names.names), 'neither'))
-    )
+where guards.through in ('any', compared.class) and (guards.names = 'any' or contains(guards.names, compared.verdict))
