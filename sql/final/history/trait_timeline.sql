@@ -85,7 +85,7 @@ by_stream as (
         entity_id,
         trait_name,
         moment,
-        max(ends_at) over so_far as ends_at,
+        max(ends_at) over so_far > moment or max(ends_at) over so_far = timestamp '9999-12-31' as is_in_force,
         max(case when stream_rank is not null then struct_pack(frequency := frequency, stream_rank := stream_rank) end)
             over so_far as best
     from by_value
@@ -97,7 +97,7 @@ contenders as (
         entity_id,
         trait_name,
         moment,
-        ends_at > moment or ends_at = timestamp '9999-12-31' as is_in_force,
+        is_in_force,
         struct_pack(
             frequency := by_stream.best.frequency,
             as_number := by_stream.best.stream_rank.as_number,
@@ -108,7 +108,7 @@ contenders as (
             trait_rank := by_stream.best.stream_rank.trait_rank
         ) as candidate,
         case
-            when trait_name in ($list_traits)
+            when is_in_force and trait_name in ($list_traits)
                 then cast(to_json(by_stream.best.stream_rank.trait_rank.trait_value) as varchar)
         end as as_json
     from by_stream
@@ -123,8 +123,7 @@ winners as (
             min(candidate) filter (where is_in_force and trait_name in ($min_traits)),
             max(candidate) filter (where is_in_force)
         ) as winner,
-        string_agg(distinct as_json, ',' order by as_json) filter (where is_in_force and as_json is not null)
-            as all_values
+        string_agg(distinct as_json, ',' order by as_json) as all_values
     from contenders
     group by entity_id, trait_name, moment
 )
