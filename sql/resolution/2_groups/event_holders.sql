@@ -3,14 +3,14 @@ creates: table work.event_holders
 asset: resolved_{type}_identifiers
 about: >
   Who an event belongs to when it has nothing stronger than a device or a phone that changed hands. That is whoever
-  held it last before the event, or else its first holder. A trait with no event goes by its own time, `occurred_at`,
+  held it last before the event, or else its first holder. A trait with no event goes by its own time, `trait_at`,
   which is otherwise null. The present holder needs no rows.
 grain: identifier, and event or time
 replaces: in_scope(identifier_key, scope.regrouped)
 columns:
   identifier_key: bigint
   event_id: varchar
-  occurred_at: timestamp
+  trait_at: timestamp
   anchor_key: bigint
 */
 with passed_on as (
@@ -54,7 +54,7 @@ with_holders as (
         identifier_key,
         record_key,
         event_id,
-        case when event_id is null then used_at end as occurred_at,
+        case when event_id is null then used_at end as trait_at,
         coalesce(
             max(case when is_held then struct_pack(since := used_at, tie := -anchor_position, key := anchor_key) end)
                 over (partition by identifier_key order by used_at),
@@ -85,7 +85,7 @@ record_members as (
 ),
 
 members as (
-    select identifier_key, event_id, occurred_at, anchor_key from of_former_holders
+    select identifier_key, event_id, trait_at, anchor_key from of_former_holders
 
     union all
 
@@ -95,7 +95,7 @@ members as (
     where of_former_holders.event_id is not null
 )
 
-select identifier_key, event_id, occurred_at, min(anchor_key) as anchor_key
+select identifier_key, event_id, trait_at, min(anchor_key) as anchor_key
 from members
-group by identifier_key, event_id, occurred_at
+group by identifier_key, event_id, trait_at
 having min(anchor_key) = max(anchor_key)

@@ -33,7 +33,9 @@ neighbours as not materialized (
     union all
     select anchor_key, identifier_key, false from scratch.proposed_links
     union all
-    select identifier_key, identifier_key, false from work.names where in_scope(identifier_key, scope.regrouped)
+    select identifier_key, identifier_key as neighbour_key, false
+    from work.names
+    where in_scope(identifier_key, scope.regrouped)
 ),
 
 -- A link cannot join two entities unless its weaker end has another neighbour, or a name of its own.

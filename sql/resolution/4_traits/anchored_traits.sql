@@ -36,7 +36,7 @@ anchored as (
             = event_holders.identifier_key
             and traits.event_id is not distinct from event_holders.event_id
             and case when traits.event_id is null then traits.occurred_at end
-            is not distinct from event_holders.occurred_at
+            is not distinct from event_holders.trait_at
 )
 
 select
