@@ -13,6 +13,13 @@ create temp macro bucket(value) as cast(hash(value) >> 1 as bigint);
 create temp macro record_key(source, entity_type, edge_id) as
 case when edge_id is not null then digest(concat(source, chr(31), entity_type, chr(31), edge_id)) end;
 
+-- Without an edge_id, the identifiers of one role in one event are a record.
+create temp macro implied_edge_id(event_id, role) as chr(31) || event_id || chr(31) || coalesce(role, '');
+
+-- What the files of one export have in common. An order's lines may be spread over its `part-1` and `part-2`.
+create temp macro export_name(path) as
+regexp_replace(lower(path), '((part|page|chunk)[-_ ]?[0-9]+|data_[0-9]{1,3}[.])[^/]*$', '');
+
 create temp macro days_between(earlier, later) as (epoch_us(later) - epoch_us(earlier)) / 86400e6;
 
 -- Nearly every value starts and ends with an ordinary character, and so needs no closer look.
@@ -63,3 +70,12 @@ case
     when identifier_type in ('email', 'phone', 'domain', 'salesforce_id', 'text') then identifier_type
     else 'exact'
 end;
+
+-- An event's id that holds an erased value gives way to its salted hash, once. Both take the id and that hash.
+create temp macro unmasked_hash(event_id, hashed) as
+case when regexp_full_match(event_id, 'erased:[0-9a-f]{64}') then substr(event_id, 8) else hashed end;
+
+create temp macro masked_id(event_id, hashed) as 'erased:' || unmasked_hash(event_id, hashed);
+
+create temp macro without_values(text, search_keys) as
+case when search_keys is null then text else redacted(text, search_keys) end;

@@ -9,13 +9,17 @@ from nexus_assets.api.finding import find, find_all
 from nexus_assets.cli.build import build_with_progress, warn
 from nexus_assets.cli.deliver import deliver_all
 from nexus_assets.cli.printing import say
+from nexus_assets.compiler.versions import code_version
 from nexus_assets.config.project import Project, load_project
-from nexus_assets.engines.access import open_results
+from nexus_assets.engines.access import is_built, is_erasure_unfinished, open_results, open_warehouse
 from nexus_assets.engines.publishing import writer_lock
 from nexus_assets.errors import NexusError
 from nexus_assets.identity.normalizing import normalize_values
 from nexus_assets.identity.overrides import Identifier
-from nexus_assets.runtime.erasure import Erasure, Subject, plan_erasure, record_erasure
+from nexus_assets.quoting import printable
+from nexus_assets.runtime.erasure.finding import Erasure, Subject, plan_erasure, record_erasure
+from nexus_assets.runtime.erasure.leftovers import find_leftovers
+from nexus_assets.runtime.last_run import read_last_run
 
 _MOST_SHOWN = 20
 
@@ -30,7 +34,7 @@ def erase(value: str, yes: bool) -> None:
     """
     project = load_project()
     # What is theirs is judged on the files as they are now.
-    build_with_progress(project)
+    _build(project)
     shown = _plan(project, value)
     say("\n".join(_preview(shown)))
     if not yes:
@@ -42,13 +46,34 @@ def erase(value: str, yes: bool) -> None:
             raise NexusError("Another run has changed this entity meanwhile. Nothing was erased; try again.")
         record_erasure(project, erasure)
     try:
-        build_with_progress(project)
+        _build(project)
     except NexusError as error:
         raise NexusError(f"The erasure is recorded, and the next build will finish it. {error}") from None
-    say(f"Erased. Keep {project.suppressions.name} with the project: it keeps them out of later builds.")
+    with open_results(project) as db:
+        leftovers = find_leftovers(db, project, erasure.search_keys)
+    if leftovers:
+        say(
+            "\n  ".join(["Erased, but these were not cleaned:", *(f"{each.place}: {each.cause}" for each in leftovers)])
+        )
+    else:
+        say("Erased. A search of the results found nothing left of them.")
+    say(f"Keep {project.suppressions.name} with the project: it keeps them out of later builds.")
     if erasure.files:
         say("\n  ".join(["These source files still hold their data, and were not changed:", *erasure.files]))
     deliver_all(project)
+
+
+def _build(project: Project) -> None:
+    """A change that is held or that fails stops no erasure, as long as the published results will do for one."""
+    try:
+        build_with_progress(project)
+    except NexusError as error:
+        if not is_built(project):
+            raise
+        with open_warehouse(project) as db:
+            if is_erasure_unfinished(db, project) or read_last_run(db).fingerprints.get("#code") != code_version():
+                raise
+        warn(f"The other changes are not published. {error}")
 
 
 def _plan(project: Project, value: str) -> Erasure:
@@ -99,8 +124,7 @@ def _preview(erasure: Erasure) -> Iterator[str]:
 
 
 def _labelled(identifiers: Sequence[Identifier]) -> str:
-    labels = [f"{name}:{value}" for _, name, value in identifiers]
-    return _listed([label if label.isprintable() else repr(label) for label in labels])
+    return _listed([printable(f"{name}:{value}", keep_lines=False) for _, name, value in identifiers])
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -7,6 +7,7 @@ from datetime import datetime
 from nexus_assets import vocabulary
 from nexus_assets.compiler.model import Model
 from nexus_assets.config.settings import Settings
+from nexus_assets.identity.redacting import DISTINCTIVE
 from nexus_assets.identity.rules import identifier_rules, renamed_types
 from nexus_assets.identity.suppressions import Suppressions
 from nexus_assets.quoting import Scalar, literal, literals
@@ -38,11 +39,10 @@ def constant_model(name: str, columns: str, rows: Iterable[Sequence[Scalar]]) ->
 
 def config_models(settings: Settings, suppressions: Suppressions | None) -> list[Model]:
     rules = identifier_rules(settings).items()
-    hashes = [(kind, each) for kind, listed in suppressions.hashes.items() for each in listed] if suppressions else []
     traits = dict.fromkeys([*_STANDARD_TRAITS, *settings.traits], "varchar") | settings.trait_types
     traits |= dict.fromkeys(sorted(settings.listed_traits), "varchar")
     return [
-        *([constant_model("work.suppressions", "kind, hash", hashes)] if suppressions else []),
+        *(_erasure_models(suppressions) if suppressions else []),
         constant_model(
             "work.trait_types",
             "trait_name, type",
@@ -106,6 +106,17 @@ def config_models(settings: Settings, suppressions: Suppressions | None) -> list
     ]
 
 
+def _erasure_models(suppressions: Suppressions) -> list[Model]:
+    """All that the list holds, so that the warehouse can write it again if it is lost."""
+    erased, others = suppressions.erased_types, suppressions.other_types
+    types = [(*each, each in erased) for each in (*erased, *others)]
+    return [
+        constant_model("work.suppressions", "kind, hash", suppressions.entries),
+        constant_model("work.salt", "salt", [(suppressions.salt,)]),
+        constant_model("work.listed_types", "entity_type, identifier_type, has_erasures boolean", types),
+    ]
+
+
 def config_constants(settings: Settings, suppressions: Suppressions | None) -> dict[str, str]:
     """What each `$name` that comes from the config stands for."""
     limits = [rule.max_shared for rule in identifier_rules(settings).values() if rule.max_shared]
@@ -116,6 +127,7 @@ def config_constants(settings: Settings, suppressions: Suppressions | None) -> d
     repeated_digit = "|".join(f"{digit}{{7,}}" for digit in range(10))
     return {
         "has_erasures": literal(suppressions is not None),
+        "distinctive": literal(DISTINCTIVE),
         "salt": literal(suppressions.salt if suppressions else None),
         "has_renamed_types": literal(bool(renamed_types(settings))),
         "entity_types": text_list(settings.entity_types),
@@ -145,12 +157,16 @@ def config_constants(settings: Settings, suppressions: Suppressions | None) -> d
 
 
 def run_constants(
-    left_out_types: Iterable[str] = (), has_unread_inputs: bool = False, last_started_at: datetime | None = None
+    left_out_types: Iterable[str] = (),
+    has_unread_inputs: bool = False,
+    last_started_at: datetime | None = None,
+    is_erasing: bool = False,
 ) -> dict[str, str]:
     """What each `$name` that depends on the run stands for. The defaults are those of a first build."""
     return {
         "left_out_types": text_list(left_out_types),
         "has_unread_inputs": literal(has_unread_inputs),
+        "is_erasing": literal(is_erasing),
         "last_started_at": literal(last_started_at),
     }
 

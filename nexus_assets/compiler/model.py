@@ -71,6 +71,7 @@ class Model:
     nullable: tuple[str, ...] = ()
     untracked: tuple[str, ...] = ()
     replaces: str | None = None
+    revisits: str | None = None
     purges: str | None = None
     purges_cells: Mapping[str, str] = field(default_factory=dict)
     only_if: str | None = None

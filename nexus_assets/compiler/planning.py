@@ -46,15 +46,17 @@ def compile_plan(
     # A new file can show that the dates in its feed's names are day first, which reorders files that have not changed.
     fingerprints["#rules"] += "".join(sorted({each.feed.name for each in inputs.values() if is_day_first([each.path])}))
     differing = {name for name, _ in fingerprints.items() ^ last.fingerprints.items()}
+    is_erasing = "work.suppressions" in differing
+    # A pinned run screens the stored rows for a new erasure. Any other has to read them all again.
+    reads_all = full_refresh or (is_erasing and not pinned)
     known = dict(last.inputs.values())
     stale = {
         key: each
         for key, each in inputs.items()
-        if not pinned and (full_refresh or each.fingerprint is None or each.fingerprint != known.get(key))
+        if not pinned and (reads_all or each.fingerprint is None or each.fingerprint != known.get(key))
     }
     removed = frozenset(known.keys() - inputs.keys())
     is_new_code = last.run_id > 0 and ("#code" in differing or last.has_old_format)
-    is_erasing = "work.suppressions" in differing
     # New code may store tables in a new shape, and an erasure may touch any type, so neither can leave one out.
     takes_all = entity_types is None or is_new_code or (is_erasing and last.run_id > 0)
     left_out = frozenset() if takes_all else frozenset(project.settings.entity_types) - set(entity_types or ())
@@ -64,7 +66,7 @@ def compile_plan(
         "a full refresh was asked for": full_refresh,
         "Nexus was upgraded": is_new_code,
         "the erasure list changed": is_erasing,
-        "the rules changed": "#rules" in differing and not is_new_code and not is_erasing,
+        "the rules changed": "#rules" in differing and not is_new_code,
         "inputs changed": stale or removed,
         "overrides.csv changed": "#overrides" in differing and not last.has_old_format,
         "changes were waiting": last.waiting_types - left_out,
@@ -83,7 +85,7 @@ def compile_plan(
         removed_inputs=removed,
         left_out_types=left_out,
         reasons=tuple(reasons) if last.run_id else ("it is the first build",),
-        is_full=full_refresh or is_new_code or "#rules" in differing or is_mostly_new,
+        is_full=reads_all or is_new_code or "#rules" in differing or is_mostly_new,
         is_erasing=is_erasing,
         is_pinned=pinned is not None,
     )

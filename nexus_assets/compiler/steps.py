@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import cache
 
 from nexus_assets.compiler.config_tables import config_constants, run_constants
+from nexus_assets.compiler.erasing import erasure_models, order_purges
 from nexus_assets.compiler.graph import RUN_TABLES
-from nexus_assets.compiler.model import READ_STEP, Graph, Model, Purge
+from nexus_assets.compiler.model import READ_STEP, Graph, Model
 from nexus_assets.compiler.ordering import build_order, declared_inputs, reachable
 from nexus_assets.compiler.plan import PART_ROWS, Part, Plan, Step, Write
 from nexus_assets.compiler.rendering import Rendered, Renderer
@@ -17,12 +18,12 @@ _ALL_ROWS, _NO_ROWS = "true", "false"
 
 
 def with_steps(plan: Plan) -> Plan:
-    graph = {**plan.graph, **(_purges(plan.graph) if plan.is_erasing else {})}
+    graph = {**plan.graph, **erasure_models(plan)}
     constants = config_constants(plan.project.settings, read_suppressions(plan.project))
-    constants |= run_constants(plan.left_out_types, plan.has_unread_inputs, plan.last.started_at)
+    constants |= run_constants(plan.left_out_types, plan.has_unread_inputs, plan.last.started_at, plan.is_erasing)
     renderer = Renderer(graph, constants, _limiting_scopes(plan))
     render = cache(lambda name: _render(renderer, graph[name]))
-    actions = ("assertion", "report", "purge", *["reread"] * plan.has_unread_inputs)
+    actions = ("assertion", "report", "purge", *["reread"] * (plan.has_unread_inputs and not plan.is_pinned))
     goals = {name for name, model in graph.items() if model.is_stored or model.kind in actions}
     parts = {name: _part(renderer, graph[name]) for name in goals if graph[name].checked_on}
     for_checks = {name: reads for name, (_, reads) in parts.items()}
@@ -83,29 +84,11 @@ def _needs(rendered: Mapping[str, Rendered], graph: Graph) -> dict[str, set[str]
         name: each.reads | {graph[name].target_of(column)[0] for column in graph[name].references}
         for name, each in rendered.items()
     }
-    purges = {name for name in needs if graph[name].kind == "purge"}
-    before_purging = reachable(purges, lambda name: rendered[name].reads)
     for name, each in rendered.items():
         for table in each.previous - {name}:
             needs[table].add(name)
-        if each.previous and name not in before_purging:
-            needs[name] |= purges
+    order_purges(needs, rendered, graph)
     return needs
-
-
-def _purges(graph: Graph) -> dict[str, Model]:
-    """The models that take the newly erased out of the lasting tables. All others are made again anyway."""
-    purges = []
-    for model in (each for each in graph.values() if each.purges):
-        rows = f"from previous.{model.table} where"
-        lines = dict.fromkeys(("sql", "replaces"), model.lines["purges"])
-        purge = Purge(f"purge.{model.table}", kind="purge", file=model.file, lines=lines, target=model.name)
-        purges.append(replace(purge, sql=f"select * {rows} false", replaces=model.purges))
-        for cleared, condition in model.purges_cells.items():
-            kept = [f"cast(null as {each.sql_type})" if each.name == cleared else each.name for each in model.columns]
-            select = f"select {', '.join(kept)} {rows} {condition}"
-            purges.append(replace(purge, name=f"{purge.name}_{cleared}", sql=select, replaces=condition))
-    return {purge.name: purge for purge in purges}
 
 
 def _write(plan: Plan, model: Model, condition: str, inputs: frozenset[str], is_watched: bool) -> Write:

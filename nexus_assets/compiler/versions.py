@@ -45,10 +45,9 @@ def reading_version(project: Project) -> str:
         for kind, rule in identifier_rules(settings).items()
     }
     chosen = sorted((kind, rule) for kind, rule in rules.items() if rule)
-    erasures = project.suppressions.read_bytes() if project.suppressions.exists() else b""
     # A row with no identifier is kept only if it has a field to match on.
     matched = [(name, sorted(match.kinds(name))) for name, match in settings.matching.items()]
-    return fingerprint(sorted(settings.entity_types), settings.phone_region, chosen, erasures, matched)
+    return fingerprint(sorted(settings.entity_types), settings.phone_region, chosen, matched)
 
 
 def rules_version(project: Project) -> str:

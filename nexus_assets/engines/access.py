@@ -1,7 +1,7 @@
 """The two ways into a project's warehouse: read the results, or write the next ones."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from importlib.util import find_spec
 
 import duckdb
@@ -11,6 +11,7 @@ from nexus_assets.engines.formats import refuse_newer
 from nexus_assets.engines.protocol import STORE_POINTER, Engine, Reader
 from nexus_assets.engines.publishing import Notify, attach_read_only, open_draft, write_ahead_log
 from nexus_assets.errors import NexusError
+from nexus_assets.identity.suppressions import Kind, read_suppressions
 
 
 def is_built(project: Project) -> bool:
@@ -31,8 +32,37 @@ def needs_repair(project: Project) -> bool:
     return write_ahead_log(project.database).exists()
 
 
-def open_results(project: Project, notify: Notify | None = None) -> duckdb.DuckDBPyConnection:
-    """A read-only connection to the latest results. It goes on seeing them while later runs publish."""
+def open_results(project: Project) -> duckdb.DuckDBPyConnection:
+    """A read-only connection to the latest results. It goes on seeing them while later runs publish.
+
+    Results that still hold someone who has been erased are refused.
+    """
+    with ExitStack() as unless_returned:
+        db = unless_returned.enter_context(open_warehouse(project))
+        if is_erasure_unfinished(db, project):
+            raise NexusError(
+                f"{project.suppressions.name} lists someone whom the results still hold. "
+                "If an erasure is under way, wait for it. Otherwise run `nexus build`, which finishes it."
+            )
+        unless_returned.pop_all()
+    return db
+
+
+def is_erasure_unfinished(db: duckdb.DuckDBPyConnection, project: Project) -> bool:
+    listed = read_suppressions(project)
+    return listed is not None and not erasures_seen(db).issuperset(listed.entries)
+
+
+def erasures_seen(db: duckdb.DuckDBPyConnection) -> set[tuple[Kind, str]]:
+    """The entries of the suppression list that these results were built with."""
+    try:
+        return set(db.execute("select kind, hash from work.suppressions").fetchall())
+    except duckdb.CatalogException:
+        return set()
+
+
+def open_warehouse(project: Project, notify: Notify | None = None) -> duckdb.DuckDBPyConnection:
+    """Like `open_results`, whoever they hold. It is for a run, which may be the one to finish an erasure."""
     if not is_built(project):
         raise NexusError(f"{project.root} has not been built yet. Run `nexus build`.")
     db = attach_read_only(project.database, notify) if project.database.exists() else None

@@ -10,6 +10,7 @@ from duckdb.sqltypes import BOOLEAN, VARCHAR, DuckDBPyType
 from nexus_assets.identity.domains import is_public_domain, parent_domain
 from nexus_assets.identity.name_lists import compare_name_lists, records_agree
 from nexus_assets.identity.normalizing import clean_value, parsers
+from nexus_assets.identity.redacting import id_keys, name_keys, redacted, search_keys, text_keys, unescaped
 from nexus_assets.identity.variants import standard_value
 from nexus_assets.packaged import packaged
 from nexus_assets.vocabulary import ID_PREFIXES
@@ -20,8 +21,10 @@ def install_macros(db: duckdb.DuckDBPyConnection, phone_region: str | None) -> N
         _define(db, f"parse_{name}", parser, VARCHAR)
     for giving_text in (clean_value, parent_domain):
         _define(db, giving_text.__name__, giving_text, VARCHAR)
-    for of_two in (standard_value, compare_name_lists):
+    for of_two in (standard_value, compare_name_lists, redacted):
         _define(db, of_two.__name__, of_two, VARCHAR, arity=2)
+    for finding in (search_keys, name_keys, text_keys, id_keys, unescaped):
+        _define(db, finding.__name__, finding, VARCHAR)
     for test in (is_public_domain, records_agree):
         _define(db, test.__name__, test, BOOLEAN)
     prefixes = " ".join(f"when '{name}' then '{prefix}'" for name, prefix in ID_PREFIXES.items())

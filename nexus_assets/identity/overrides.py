@@ -1,6 +1,6 @@
 """`overrides.csv`: the merges and separations that a person has decided."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
 from functools import lru_cache
@@ -13,8 +13,9 @@ from nexus_assets.config.settings import IdentifierRule
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.identity.normalizing import clean_value, normalize_values
 from nexus_assets.identity.override_file import Line, Sheet, read_sheet, write_sheet
+from nexus_assets.identity.redacting import SEPARATOR, redacted
 from nexus_assets.identity.rules import identifier_rules, renamed_types
-from nexus_assets.identity.suppressions import read_suppressions
+from nexus_assets.identity.suppressions import Kind, read_suppressions
 from nexus_assets.sources.formats.batches import fold
 from nexus_assets.sources.privacy import Audience, audience, make_folder
 
@@ -86,6 +87,19 @@ def remove_overrides(project: Project, is_unwanted: Callable[[Override], bool] |
     return len(unwanted)
 
 
+def redact_notes(project: Project, search_keys: Iterable[str]) -> None:
+    """Take an erased entity's values out of the notes and the comments."""
+    keys, ends = SEPARATOR.join(search_keys), {fold(name) for name in _REQUIRED[1:]}
+
+    def cleaned(line: Line) -> Line:
+        cells = zip(sheet.header, line.cells, strict=False)
+        return replace(line, cells=tuple(cell if fold(name) in ends else redacted(cell, keys) for name, cell in cells))
+
+    with _editing(project) as (sheet, readers):
+        if (lines := tuple(map(cleaned, sheet.lines))) != sheet.lines:
+            write_sheet(project.overrides, replace(sheet, lines=lines), readers)
+
+
 @contextmanager
 def _editing(project: Project) -> Iterator[tuple[Sheet, Audience]]:
     """The file, which nobody else edits meanwhile. It has a lock of its own, so that no decision waits for a build."""
@@ -109,12 +123,24 @@ def _with_override(project: Project, sheet: Sheet, override: Override, replaces:
     return sheet.minus(earlier), list(overrides.values())
 
 
-def _erased_test(project: Project) -> Callable[[Override], bool]:
-    suppressions = read_suppressions(project)
+def listed_test(project: Project, kind: Kind) -> Callable[[Identifier], bool]:
+    """Whether the suppression list has an identifier, under its type's present name or a former one."""
+    suppressions, renamed = read_suppressions(project), renamed_types(project.settings)
     if suppressions is None:
-        return lambda override: False
-    erased = set(suppressions.hashes.get("identifier", ()))
-    return lambda override: any(suppressions.hash(*end) in erased for end in override.ends)
+        return lambda identifier: False
+    listed = set(suppressions.hashes.get(kind, ()))
+
+    def is_listed(identifier: Identifier) -> bool:
+        entity_type, name, value = identifier
+        former = (old for (owner, old), new in renamed.items() if (owner, new) == (entity_type, name))
+        return any(suppressions.hash(entity_type, each, value) in listed for each in (name, *former))
+
+    return is_listed
+
+
+def _erased_test(project: Project) -> Callable[[Override], bool]:
+    is_erased = listed_test(project, "identifier")
+    return lambda override: any(map(is_erased, override.ends))
 
 
 def _parse(project: Project, sheet: Sheet) -> dict[Line, Override]:

@@ -11,7 +11,7 @@ from nexus_assets.compiler.model import Graph
 from nexus_assets.compiler.plan import Plan
 from nexus_assets.compiler.planning import compile_plan
 from nexus_assets.config.project import Project
-from nexus_assets.engines.access import needs_repair
+from nexus_assets.engines.access import is_erasure_unfinished, needs_repair
 from nexus_assets.engines.publishing import Notify, writer_lock
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.identity.overrides import Override, remove_overrides
@@ -21,6 +21,7 @@ from nexus_assets.runtime.baseline import record_baseline
 from nexus_assets.runtime.changes import Changes, Hold
 from nexus_assets.runtime.checks import CheckError
 from nexus_assets.runtime.drafts import Draft, OnStep, Published, open_published, run_draft
+from nexus_assets.runtime.erasure.restoring import refuse_other_suppressions, restore_suppressions
 from nexus_assets.runtime.examples import Example, find_examples
 from nexus_assets.runtime.execution import StepResult
 from nexus_assets.runtime.file_notes import file_notes
@@ -88,6 +89,8 @@ def build(
 
     def attempt() -> Outcome:
         with _recorded(project, notify) as published:
+            if published.db:
+                restore_suppressions(published.db, project, notify)
             plan = _compile(project, published, notify, entity_types, full_refresh)
             if published.entry and not plan.steps:
                 return Outcome(plan.graph, published.entry)
@@ -98,8 +101,10 @@ def build(
     with _locked(project, notify):
         if full_refresh or project.suppressions.exists():
             drop_copies(project)
+        erased = _erase_alone(project, on_step, notify) if project.suppressions.exists() else None
         try:
-            return attempt()
+            outcome = attempt()
+            return outcome if outcome.steps else erased or outcome
         except HeldError:
             if not decisions:
                 raise
@@ -117,6 +122,8 @@ def preview(
 ) -> Preview:
     """Build a draft, compare it with the results, and drop it."""
     with _locked(project, notify), open_published(project, notify) as published:
+        if published.db:
+            refuse_other_suppressions(published.db, project)
         plan = _compile(project, published, notify, None, full_refresh)
         if not plan.steps:
             return Preview()
@@ -194,6 +201,27 @@ def _publish_alone(project: Project, decisions: Collection[Override], on_step: O
         if plan.steps:
             with run_draft(plan, published, on_step, notify) as draft:
                 _publish(draft, published)
+
+
+def _erase_alone(project: Project, on_step: OnStep, notify: Notify) -> Outcome | None:
+    """Take the newly erased out of the published results, with no other change. It reads no input, so nothing holds it.
+
+    If that cannot be done, as after an upgrade, the ordinary run reads every input again without them.
+    """
+    try:
+        with open_published(project, notify) as published:
+            db, baseline = published.db, published.baseline
+            if db is None or baseline is None or not is_erasure_unfinished(db, project):
+                return None
+            restore_suppressions(db, project, notify)
+            plan = pinned_plan(project, db, published.last, baseline, ())
+            if plan.is_redefined("#code"):
+                return None
+            with run_draft(plan, published, on_step, notify) as draft:
+                return _publish(draft, published)
+    except NexusError as error:
+        notify(f"The erasure could not be published on its own, so every input is read again. {error.without_values}")
+        return None
 
 
 def _unpublished(project: Project, error: Exception, run_id: int, started_at: datetime) -> Entry:

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.compiler.plan import LastRun, Plan
 from nexus_assets.config.project import Project
-from nexus_assets.engines.access import is_built, open_engine, open_results
+from nexus_assets.engines.access import is_built, open_engine, open_warehouse
 from nexus_assets.engines.formats import migrate
 from nexus_assets.engines.protocol import Engine
 from nexus_assets.engines.publishing import Notify
@@ -49,7 +49,7 @@ def open_published(project: Project, notify: Notify) -> Iterator[Published]:
     if not is_built(project):
         yield Published()
         return
-    with open_results(project, notify) as db:
+    with open_warehouse(project, notify) as db:
         yield Published(db, read_last_run(db), published_entry(db), read_baseline(db))
 
 

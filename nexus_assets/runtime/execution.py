@@ -47,7 +47,7 @@ class Execution:
             started, model = time.perf_counter(), step.model
             has_changed, checks = self._take(step, bool(step.reason or step.inputs & changed))
             if has_changed:
-                changed.add(model.name)
+                changed.add(model.target if isinstance(model, Purge) else model.name)
             yield StepResult(model, number, len(self._plan.steps), has_changed, checks, time.perf_counter() - started)
             for name in step.frees:
                 self._engine.drop(name)
@@ -56,6 +56,8 @@ class Execution:
 
     def _prepare(self) -> None:
         """Drop the models that are no more, and give the first run an empty past."""
+        if self._plan.is_erasing and self._plan.last.run_id:
+            self._engine.forget()
         for name in self._plan.last.fingerprints.keys() - self._plan.fingerprints.keys():
             self._engine.drop(name)
         for model in self._plan.previous:
@@ -113,7 +115,7 @@ class Execution:
             case "reread":
                 self._read_more(step)
             case "purge" if isinstance(model, Purge):
-                purge(engine, step, model.target)
+                return purge(engine, step, model.target)
             case "user_sql":
                 run_sql(engine, plan.project.root, model)
             case "python":

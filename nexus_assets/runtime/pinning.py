@@ -1,4 +1,4 @@
-"""Plan a run that goes by the published settings and inputs, so that a decision can pass a change that is held."""
+"""Plan a run that goes by the published settings and inputs, so that a decision or an erasure passes a held change."""
 
 from collections.abc import Collection
 from dataclasses import astuple, replace
@@ -9,7 +9,7 @@ from nexus_assets.compiler.plan import LastRun, Pinned, Plan
 from nexus_assets.compiler.planning import compile_plan
 from nexus_assets.config.project import Project
 from nexus_assets.config.settings import Settings
-from nexus_assets.identity.overrides import COLUMNS, Override, read_overrides
+from nexus_assets.identity.overrides import COLUMNS, Override, listed_test, read_overrides
 from nexus_assets.runtime.baseline import Baseline
 from nexus_assets.runtime.loading import load_graph
 from nexus_assets.sources.feeds import Input, list_feeds
@@ -37,7 +37,12 @@ def pinned_plan(
 
 def _overrides(project: Project, db: DuckDBPyConnection, decisions: Collection[Override]) -> list[Override]:
     """In the order of the file, so that the next run finds nothing to do if nothing else in it has changed."""
-    pairs = {each.pair for each in decisions}
-    applied = {Override(*row) for row in db.execute(f"select {', '.join(COLUMNS)} from work.overrides").fetchall()}
-    written = [each for each in read_overrides(project) if each in applied or each.pair in pairs]
-    return written + sorted((each for each in applied - set(written) if each.pair not in pairs), key=astuple)
+    is_erased, is_released = listed_test(project, "identifier"), listed_test(project, "released")
+    stored = [Override(*row) for row in db.execute(f"select {', '.join(COLUMNS)} from work.overrides").fetchall()]
+    # An erasure may have edited a note, or removed a merge of two identifiers that others go on using.
+    applied = {replace(each, note=""): each for each in stored if not any(map(is_erased, each.ends))}
+    pairs = {each.pair for each in (*decisions, *(each for each in applied if all(map(is_released, each.ends))))}
+    written = [
+        each for each in read_overrides(project) if applied.pop(replace(each, note=""), None) or each.pair in pairs
+    ]
+    return written + sorted((each for each in applied.values() if each.pair not in pairs), key=astuple)

@@ -25,10 +25,14 @@ def write(engine: Engine, step: Step, select: str) -> bool:
     return True
 
 
-def purge(engine: Engine, step: Step, target: str) -> None:
+def purge(engine: Engine, step: Step, target: str) -> bool:
+    """Gives whether there was anything to take out."""
+    if not engine.rows(f"select 1 as found from {target} where {step.condition} limit 1"):
+        return False
     engine.forget()
     engine.create_table("scratch.new_rows", step.sql)
     engine.replace_rows(target, step.condition, "select * from scratch.new_rows")
+    return True
 
 
 def _has_other_columns(engine: Engine, step: Step, select: str) -> bool:

@@ -53,7 +53,12 @@ SHAPES: Mapping[str, Mapping[str, str]] = {
         "is_primary": "boolean",
     },
     "touchpoints": {**_ORIGIN, **_text("channel", "utm_source", "utm_medium", "utm_campaign", "click_id")},
-    "rejections": {**_PLACE, **_text("source", "event_id", "reason", "field", "value")},
+    "rejections": {
+        **_PLACE,
+        **_text("source", "event_id", "reason", "field", "value"),
+        # Whose value it is, if that is known, named as a trait names its entity.
+        **_text("entity_type", "identifier_type", "identifier_value", "edge_id"),
+    },
     "encodings": {"input_key": "integer", **_text("source", "encoding")},
     # How many rows an input has, before any is rejected. It may come in several parts, which add up.
     "row_counts": {"input_key": "integer", "source": "varchar", "row_count": "bigint"},

@@ -8,7 +8,7 @@ from nexus_assets.api.finding import find
 from nexus_assets.api.reviewing import read_queue
 from nexus_assets.explorer.graph import lay_out
 from nexus_assets_tests.api.crowded import devices_in_conflict
-from nexus_assets_tests.cli.test_erase import nexus as run
+from nexus_assets_tests.erasure.searching import nexus as run
 from nexus_assets_tests.explorer.server import served
 from nexus_assets_tests.matching.tables import configure, rows, write
 from nexus_assets_tests.projects import Folder

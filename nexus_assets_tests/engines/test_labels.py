@@ -73,7 +73,7 @@ def test_format_1_with_its_labels_as_text_keeps_its_ids_and_takes_new_labels(pro
     project.put(record("user_id:1")).build().put(record("user_id:1", "anonymous_id:smaller"), file="2").build()
     before = project.ids()
     with duckdb.connect(project.root / "nexus.duckdb") as db:
-        labels.store_labels_as_text(db, list(project.outcome.graph))
+        labels.store_labels_as_text(db)
         db.execute("update work.format set version = 1")
     after = project.put(record("task_id:9"), file="3").build().put(record("badge:3"), file="4").build().ids()
     assert {name: after[name] for name in before} == before

@@ -6,8 +6,9 @@ import pytest
 
 from nexus_assets.errors import NexusError
 from nexus_assets.matching import rounds
-from nexus_assets_tests.cli.test_erase import HEADER, traces
 from nexus_assets_tests.engines.spark.awkward import erase
+from nexus_assets_tests.erasure.searching import traces
+from nexus_assets_tests.erasure.test_erase import HEADER
 from nexus_assets_tests.matching.tables import PERSON, configure, merged, rows, strangers, suggested, write
 from nexus_assets_tests.runtime.test_incremental import assert_equals_a_fresh_build
 

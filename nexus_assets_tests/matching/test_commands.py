@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nexus_assets_tests.cli.test_erase import nexus
+from nexus_assets_tests.erasure.searching import nexus
 from nexus_assets_tests.matching.tables import configure, rows, write
 from nexus_assets_tests.projects import Folder
 

@@ -8,7 +8,7 @@ warn_by: reason
 columns:
   source: varchar, The system that gave it.
   file: varchar, The file that holds it.
-  reason: varchar, Such as `placeholder` or `unreadable time`.
+  reason: varchar, Such as `placeholder` or `unreadable time`; `erased` for a new record of an erased entity.
   value: varchar, The value as written; for a relationship of an entity with itself, its id.
   field: varchar, The column, identifier type, trait or relationship type that it was for.
   entity_type: varchar, The kind of entity, where known.

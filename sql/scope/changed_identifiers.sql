@@ -1,5 +1,5 @@
 /*
-creates: table scope.changed_identifiers
+creates: table scope.unscreened_changed_identifiers
 about: The identifiers, of any entity type, whose rows, records or overrides changed.
 grain: identifier
 columns:

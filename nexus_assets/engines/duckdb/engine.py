@@ -15,7 +15,6 @@ from nexus_assets.engines.duckdb.labels import plain_type, store_labels_as_text,
 from nexus_assets.engines.duckdb.reader import DuckReader
 from nexus_assets.engines.duckdb.repeats import repeats
 from nexus_assets.engines.duckdb.rewriting import rewrite
-from nexus_assets.engines.formats import LASTING_TABLES
 from nexus_assets.engines.protocol import FOR_ONE_RUN
 from nexus_assets.engines.publishing import Draft, write_ahead_log
 from nexus_assets.identity.macros import install_macros
@@ -94,8 +93,7 @@ class DuckEngine(DuckReader):
     def read_inputs(self, inputs: Mapping[int, Input]) -> None:
         selects = select_incoming(self.db, self._project, inputs)
         if not self._stores_labels:
-            # The first build after an erasure makes all the other tables anew.
-            store_labels_as_text(self.db, LASTING_TABLES)
+            store_labels_as_text(self.db)
         for shape, select in with_labels(self.db, selects).items():
             self.create_view(f"incoming.{shape}", select)
 

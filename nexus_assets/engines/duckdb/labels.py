@@ -5,7 +5,7 @@ one kind of label share one type, in the files' rows and in the working tables. 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import cast
 
 from duckdb import DuckDBPyConnection
@@ -50,10 +50,9 @@ def with_labels(db: DuckDBPyConnection, selects: Mapping[str, str]) -> dict[str,
     return {**selects, **{shape: labelled(shape) for shape in _LARGE_SHAPES}}
 
 
-def store_labels_as_text(db: DuckDBPyConnection, tables: Container[str]) -> None:
-    """Turn the ENUMs of some working tables into text."""
-    stored = {place: values for place, values in _stored(db).items() if f"work.{place[0]}" in tables}
-    _convert(db, stored, dict.fromkeys(LABELS.values(), "VARCHAR"))
+def store_labels_as_text(db: DuckDBPyConnection) -> None:
+    """Turn the ENUMs of the working tables into text."""
+    _convert(db, _stored(db), dict.fromkeys(LABELS.values(), "VARCHAR"))
 
 
 def with_text_labels(select: str, types: Collection[str]) -> str:

@@ -60,6 +60,8 @@ def call_dbt(engine: Engine, plan: Plan, call: DbtCall) -> None:
 
 
 def empty_copies(engine: Engine, cleanup: DbtCleanup) -> None:
+    if cleanup.copies:
+        engine.forget()
     for table in cleanup.copies:
         engine.create_table("scratch.no_rows", f"select * from {table} where false")
         engine.create_table(table, "select * from scratch.no_rows")

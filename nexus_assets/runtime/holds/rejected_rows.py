@@ -8,7 +8,7 @@ from nexus_assets.runtime.comparison import Comparison, Rows
 from nexus_assets.runtime.holds.limits import FEWEST, is_past, settings_note
 
 # These say that a value is of no interest, and not that it is broken.
-_MEANT = ("public domain", "blocked value", "unconfigured entity type", "total or note row")
+_MEANT = ("public domain", "blocked value", "unconfigured entity type", "total or note row", "erased")
 _FAULTS = f"work.rejection_rows where reason not in ({literals(_MEANT)})"
 _ANY_FIELD = ""
 

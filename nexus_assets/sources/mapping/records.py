@@ -106,6 +106,8 @@ def add_entity(
             role,
             first,
         )
+    # The first entity also takes what was rejected from the row as a whole, such as its time.
+    work.rows.own_rejections(origin.relation, shared)
     return record
 
 

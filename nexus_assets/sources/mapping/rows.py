@@ -25,6 +25,7 @@ class Rows:
     """A feed's rows so far."""
 
     selects: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    _unowned: list[tuple[Origin, dict[str, str], Iterable[str]]] = field(default_factory=list)
 
     def add(self, shape: str, origin: Origin, columns: Mapping[str, str], where: Iterable[str] = ()) -> None:
         condition = " and ".join(f"({each})" for each in where) or "true"
@@ -36,7 +37,13 @@ class Rows:
 
     def reject(self, origin: Origin, where: Iterable[str], reason: str, field: str, value: str = "null") -> None:
         columns = {"reason": literal(reason), "field": literal(field), "value": value}
-        self.add("rejections", origin, columns, where)
+        self._unowned.append((origin, columns, where))
+
+    def own_rejections(self, relation: str, owner: Mapping[str, str]) -> None:
+        """Say which entity of a relation's row the values rejected since the last call are about."""
+        for origin, columns, where in self._unowned:
+            self.add("rejections", origin, {**owner, **columns} if origin.relation == relation else columns, where)
+        self._unowned.clear()
 
     def reject_unread(self, origin: Origin, kind: str, field: str, text: str, converted: str) -> None:
         """Lists the text that did not convert."""
@@ -63,4 +70,5 @@ class Rows:
         return direction, is_known
 
     def by_shape(self) -> dict[str, str]:
+        self.own_rejections("", {})
         return {shape: union(selects) for shape, selects in self.selects.items()}

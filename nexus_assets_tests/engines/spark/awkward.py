@@ -2,7 +2,7 @@
 
 from nexus_assets.api.finding import find
 from nexus_assets.config.project import load_project
-from nexus_assets.runtime.erasure import plan_erasure, record_erasure
+from nexus_assets.runtime.erasure.finding import plan_erasure, record_erasure
 from nexus_assets_tests import projects
 from nexus_assets_tests.projects import declaration, event, touchpoint, trait
 

@@ -38,7 +38,7 @@ def test_every_packaged_model_translates(project, monkeypatch):
         monkeypatch.setattr(DuckEngine, name, translating(getattr(DuckEngine, name)))
     awkward.second_day(awkward.first_day(project).build()).build()
     awkward.erase(project, awkward.BOB)
-    assert {"entities", "relationship_history", "scope.affected", "scratch.purged_ids"} <= made
+    assert {"entities", "relationship_history", "scope.affected", "scratch.revisited_events"} <= made
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,7 @@ deliveries as (
         event_rows.occurred_at,
         inputs.feed,
         inputs.precedence,
-        -- An order's lines may be spread over `part-1` and `part-2` of one export.
-        regexp_replace(lower(inputs.path), '((part|page|chunk)[-_ ]?[0-9]+|data_[0-9]{1,3}[.])[^/]*$', '')
-            as export_name
+        export_name(inputs.path) as export_name
     from work.event_rows
     semi join repeated using (event_id)
     inner join work.inputs using (input_key)

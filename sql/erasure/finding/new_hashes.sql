@@ -36,6 +36,18 @@ in_use_by_others as (
 
 texts as (
     select lower(trim(spelling)) as text from spellings where length(spelling) > 5
+    union
+    select search_key from scratch.their_values where is_distinctive
+),
+
+-- The identifiers by which they may be in an event that stays.
+participants as (
+    select distinct mentions.owner_key, identifiers.hash
+    from scratch.their_mentions as mentions
+    inner join scratch.their_identifiers as identifiers using (identifier_key)
+    where
+        mentions.is_theirs
+        and (identifiers.strength != 'weak' or mentions.event_id in (select event_id from scratch.their_company))
 )
 
 -- An identifier that was theirs alone.
@@ -53,6 +65,13 @@ anti join in_use_by_others using (entity_type, identifier_type, standard_value)
 union
 -- The same as bare text, to be found in rejections and in others' events and traits.
 select 'text' as kind, salted(text) as hash from texts
+union
+-- A value that could be a coincidence, such as a name, and so counts only in an event that they took part in.
+select 'detail' as kind, salted(participants.hash, details.search_key) as hash
+from participants
+inner join scratch.their_values as details
+    on participants.owner_key = coalesce(details.owner_key, participants.owner_key)
+where not details.is_distinctive
 union
 -- An identifier that others use too, and each row of it that was theirs.
 select 'released' as kind, hash from scratch.their_identifiers where is_released

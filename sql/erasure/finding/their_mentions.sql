@@ -2,11 +2,11 @@
 creates: table scratch.their_mentions
 about: >
   Every mention of an identifier that the entity to be erased holds or has used, and whether the mention is its own.
-  `detail` tells a row from the identifier's other rows.
+  `detail` tells a row from the identifier's other rows. `owner_key` is the entity, since several may be erased at once.
 grain: mention of an identifier
 */
 with held as (
-    select identifier_key
+    select identifier_key, entity_key
     from work.identifier_entities
     inner join work.live_entities using (entity_key)
     semi join scratch.chosen using (entity_id)
@@ -27,7 +27,9 @@ mentions as (
         record_key,
         event_id,
         true as is_participant,
-        coalesce(event_id, hex(record_key)) as detail
+        coalesce(event_id, hex(record_key)) as detail,
+        null as trait_name,
+        null as trait_value
     from work.identifier_rows
     union all
     select
@@ -36,7 +38,9 @@ mentions as (
         record_key,
         event_id,
         false as is_participant,
-        concat(event_id, ' ', trait_name, ' ', trait_value) as detail
+        concat(event_id, ' ', trait_name, ' ', trait_value) as detail,
+        trait_name,
+        trait_value
     from work.trait_rows
     union all
     select
@@ -45,7 +49,9 @@ mentions as (
         a_record_key,
         event_id,
         false as is_participant,
-        concat(event_id, ' a ', relationship_type) as detail
+        concat(event_id, ' a ', relationship_type) as detail,
+        null,
+        null
     from work.declaration_rows
     union all
     select
@@ -54,7 +60,9 @@ mentions as (
         b_record_key,
         event_id,
         false as is_participant,
-        concat(event_id, ' b ', relationship_type) as detail
+        concat(event_id, ' b ', relationship_type) as detail,
+        null,
+        null
     from work.declaration_rows
 )
 
@@ -64,10 +72,12 @@ select
     mentions.event_id,
     mentions.is_participant,
     mentions.detail,
-    coalesce(event_holders.anchor_key, record_anchors.anchor_key, event_anchors.anchor_key, mentions.identifier_key)
-    in (select identifier_key from held) as is_theirs
+    mentions.trait_name,
+    mentions.trait_value,
+    held.entity_key as owner_key,
+    held.entity_key is not null as is_theirs
 from mentions
-semi join used using (identifier_key)
+semi join used on mentions.identifier_key = used.identifier_key
 left join work.record_anchors
     on mentions.identifier_key = record_anchors.identifier_key and mentions.record_key = record_anchors.record_key
 left join work.event_anchors
@@ -80,3 +90,7 @@ left join work.event_holders
         coalesce(record_anchors.anchor_key, event_anchors.anchor_key, mentions.identifier_key)
         = event_holders.identifier_key
         and mentions.event_id = event_holders.event_id
+left join held
+    on
+        coalesce(event_holders.anchor_key, record_anchors.anchor_key, event_anchors.anchor_key, mentions.identifier_key)
+        = held.identifier_key

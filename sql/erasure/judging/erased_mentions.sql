@@ -16,11 +16,18 @@ with listed as (
     inner join scratch.listed_identifiers using (identifier_key)
 ),
 
+-- An earlier erasure may have masked the event's id by the time that the row was listed.
+hashed as (
+    select *, salted(released_hash, detail) as hash from listed
+    union all
+    select *, salted(released_hash, masked_id(event_id, salted(event_id))) from listed where event_id is not null
+),
+
 claimed as (
     select hash from work.suppressions where kind = 'row'
 )
 
 select distinct identifier_key, record_key, event_id, is_suppressed, is_keyed
-from (select *, salted(released_hash, detail) as hash from listed) as hashed
+from hashed
 left join claimed using (hash)
 where is_suppressed or claimed.hash is not null

@@ -10,13 +10,12 @@ with members as (
         mentions.record_key,
         mentions.is_implied,
         mentions.identifier_key,
-        spelling_keys.identifier_type,
-        spelling_keys.rank,
-        spelling_keys.strength
+        met.identifier_type,
+        met.rank,
+        met.strength
     from scratch.unscreened_identifier_rows as mentions
     semi join scratch.erased_mentions on mentions.record_key = erased_mentions.record_key
-    inner join scratch.spelling_keys
-        on mentions.identifier_key = spelling_keys.identifier_key and spelling_keys.is_first_spelling
+    inner join ephemeral.met_identifiers as met on mentions.identifier_key = met.identifier_key
 ),
 
 repeated_types as (

@@ -1,6 +1,6 @@
 /*
 creates: table scratch.missing_inputs
-about: The unchanged files that must be read too, because they share an erased event or record with one that changed.
+about: The unchanged files that must be read too, because they share an erased subject with one that changed.
 grain: file
 kind: reread
 only_if: has_erasures
@@ -25,10 +25,28 @@ stored_events as (
     select input_key, event_id from previous.rejection_rows
 ),
 
+erased_ids as (
+    select event_id from scratch.erased_events
+    union all
+    select masked_id(event_id, salted(event_id)) from scratch.erased_events
+),
+
+stored_identifiers as (
+    select input_key, identifier_key from previous.identifier_rows
+    union all
+    select input_key, identifier_key from previous.trait_rows
+    union all
+    select input_key, a_identifier_key from previous.declaration_rows
+    union all
+    select input_key, b_identifier_key from previous.declaration_rows
+),
+
 sharing as (
     select input_key from previous.erased_subjects semi join changed using (hash)
     union
-    select input_key from stored_events semi join scratch.erased_events using (event_id)
+    select input_key from stored_events semi join erased_ids using (event_id)
+    union
+    select input_key from stored_identifiers semi join scratch.tied_identifiers using (identifier_key)
     union
     select input_key from previous.identifier_rows semi join scratch.erased_records using (record_key)
 )

@@ -1,27 +1,25 @@
 /*
 creates: table scratch.forgotten_identifiers
 about: >
-  What the dictionary loses, which is the suppressed identifiers and any that no remaining id is known by,
-  since nothing tells whose those were.
+  What the dictionary loses at the end of the run. A new erasure also takes every identifier that has left the sources
+  and that no id is known by, since nothing tells whose those were.
 grain: identifier
 */
-with known_by as (
-    select identifier_key, entity_id from previous.identifier_entities inner join previous.live_entities using (entity_key)
+with remembered as (
+    select identifier_key from work.identifier_entities
     union all
-    select identifier_key, entity_id from previous.lost_identifiers
+    select identifier_key from work.pending_identifiers
     union all
-    select founder_key, entity_id from previous.retired_ids
+    select identifier_key from work.lost_identifiers
     union all
-    select founder_key, entity_id from previous.live_entities
-),
-
-remembered as (
-    select identifier_key
-    from known_by
-    anti join scratch.purged_ids using (entity_id)
-    anti join scratch.purged_identifiers using (identifier_key)
+    select founder_key from work.retired_ids
+    union all
+    select founder_key from work.live_entities
 )
 
+select identifier_key from scratch.purged_identifiers
+union
 select identifier_key
-from previous.identifiers
+from work.identifiers
 anti join remembered using (identifier_key)
+where $is_erasing

@@ -7,22 +7,28 @@ with erased as (
     select hash from work.suppressions where kind = 'id'
 ),
 
+touched as (
+    select entity_key from previous.identifier_entities semi join scratch.purged_identifiers using (identifier_key)
+),
+
 holders as (
-    select entity_key
+    select identifier_entities.entity_key
     from previous.identifier_entities
-    inner join scratch.purged_identifiers using (identifier_key)
-    where purged_identifiers.strength != 'weak'
+    semi join touched using (entity_key)
+    left join scratch.purged_identifiers as purged using (identifier_key)
+    group by identifier_entities.entity_key
+    having count(purged.identifier_key) = count(*) or bool_or(purged.is_suppressed and purged.strength != 'weak')
 ),
 
 live as (
-    select entity_id from previous.live_entities where salted(entity_id) in (select hash from erased)
+    select entity_id from previous.live_entities where $is_erasing and salted(entity_id) in (select hash from erased)
     union
     select entity_id from previous.live_entities semi join holders using (entity_key)
 )
 
 select entity_id from live
 union
-select entity_id from previous.retired_ids where salted(entity_id) in (select hash from erased)
+select entity_id from previous.retired_ids where $is_erasing and salted(entity_id) in (select hash from erased)
 union
 select entity_id from previous.retired_ids where successor_id in (select entity_id from live)
 union

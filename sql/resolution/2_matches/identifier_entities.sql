@@ -10,7 +10,6 @@ references: {identifier_key: work.identifiers}
 only_if: has_matching
 otherwise: work.exact_entities
 replaces: in_scope(identifier_key, scope.affected)
-purges: identifier_key in (select identifier_key from scratch.forgotten_identifiers)
 columns:
   identifier_key: bigint
   entity_key: bigint

@@ -8,7 +8,6 @@ grain: entity
 key: [entity_key]
 unique: [entity_id]
 replaces: in_scope(entity_key, scope.affected)
-purges: entity_id in (select entity_id from scratch.purged_ids)
 # A purged key may be given out again, so no id may go on remembering it.
 purges_cells:
   founder_key: founder_key in (select identifier_key from scratch.purged_identifiers)

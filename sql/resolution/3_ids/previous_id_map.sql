@@ -1,5 +1,5 @@
 /*
-creates: table scratch.previous_id_map
+creates: table scratch.unscreened_previous_id_map
 asset: resolved_{type}_identifiers
 about: The id that each identifier had before this run.
 grain: identifier

@@ -1,5 +1,5 @@
 /*
-creates: table scratch.previous_ids
+creates: table scratch.unscreened_previous_ids
 asset: resolved_{type}_identifiers
 about: Every id, live or retired, that this run may move.
 grain: id

@@ -14,7 +14,7 @@ select
         else 'bidirectional'
     end as relationship_direction,
     declarations.* exclude (a_key, b_key, entity_a_role, entity_b_role, relationship_direction)
-from work.resolved_declarations as declarations
+from work.screened_declarations as declarations
 left join work.mutual_pairs as turned
     on
         declarations.a_key = turned.b_key

@@ -1,11 +1,12 @@
 /*
 creates: table work.event_rows
 asset: events
-about: Without the events that were an erased entity's alone, or its addresses in the others.
+about: Without the events that were an erased entity's, or its values in the others.
 grain: delivery of an event
 only_if: has_erasures
 otherwise: scratch.unscreened_event_rows
 replaces: in_scope(input_key, scope.inputs)
+revisits: event_id in (select event_id from scratch.revisited_events)
 columns:
   input_key: integer
   event_id: varchar
@@ -19,15 +20,17 @@ columns:
 */
 select
     deliveries.input_key,
-    deliveries.event_id,
+    coalesce(edits.kept_id, deliveries.event_id) as event_id,
     deliveries.occurred_at,
-    deliveries.event_name,
+    without_values(deliveries.event_name, edits.search_keys) as event_name,
     deliveries.event_type,
-    coalesce(descriptions.redacted, deliveries.event_description) as event_description,
+    case when outdated.event_id is null then without_values(deliveries.event_description, edits.search_keys) end
+        as event_description,
     deliveries.value,
-    coalesce(property_texts.redacted, deliveries.properties) as properties,
+    case when outdated.event_id is null then without_values(deliveries.properties, edits.search_keys) end as properties,
     deliveries.source
 from scratch.unscreened_event_rows as deliveries
-anti join scratch.erased_events on deliveries.event_id = erased_events.event_id and erased_events.is_whole
-left join scratch.erased_texts as descriptions on deliveries.event_description = descriptions.text
-left join scratch.erased_texts as property_texts on deliveries.properties = property_texts.text
+left join scratch.event_edits as edits on deliveries.event_id = edits.event_id
+left join scratch.outdated_deliveries as outdated
+    on deliveries.event_id = outdated.event_id and deliveries.input_key = outdated.input_key
+where edits.event_id is null or edits.kept_id is not null

@@ -12,10 +12,7 @@ select
     record_key(
         mentions.source,
         mentions.entity_type,
-        case
-            when mentions.is_implied then chr(31) || mentions.event_id || chr(31) || coalesce(mentions.role, '')
-            else mentions.edge_id
-        end
+        case when mentions.is_implied then implied_edge_id(mentions.event_id, mentions.role) else mentions.edge_id end
     ) as record_key,
     coalesce(mentions.is_implied, false) as is_implied,
     spelling_keys.identifier_key,

@@ -6,6 +6,10 @@ grain: usable identifier row
 only_if: has_erasures
 otherwise: scratch.unscreened_identifier_rows
 replaces: in_scope(input_key, scope.inputs)
+revisits: >-
+  event_id in (select event_id from scratch.revisited_events)
+  or identifier_key in (select identifier_key from scratch.revisited_identifiers)
+  or record_key in (select record_key from scratch.revisited_records)
 untracked: [file_row]
 columns:
   input_key: integer
@@ -22,17 +26,18 @@ columns:
   is_guess: boolean
 */
 select
-    input_key,
-    file_row,
-    event_id,
-    case when not is_broken then record_key end as record_key,
-    is_implied,
-    identifier_key,
-    spelling,
-    role,
-    source,
-    occurred_at,
-    is_deleted,
-    is_guess
-from scratch.judged_identifier_rows
-where not is_erased
+    mentions.input_key,
+    mentions.file_row,
+    case when edits.event_id is null then mentions.event_id else edits.kept_id end as event_id,
+    case when not mentions.is_broken then mentions.record_key end as record_key,
+    mentions.is_implied,
+    mentions.identifier_key,
+    mentions.spelling,
+    mentions.role,
+    mentions.source,
+    coalesce(mentions.occurred_at, edits.occurred_at) as occurred_at,
+    mentions.is_deleted,
+    mentions.is_guess
+from scratch.judged_identifier_rows as mentions
+left join scratch.event_edits as edits on mentions.event_id = edits.event_id
+where not mentions.is_erased

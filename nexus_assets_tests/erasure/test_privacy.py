@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 from nexus_assets.sources.privacy import Audience, audience_of
-from nexus_assets_tests.cli.test_erase import nexus
+from nexus_assets_tests.erasure.searching import nexus
 from nexus_assets_tests.projects import record
 
 PEOPLE = [record(f"email:{name}@x.org") for name in ("ann", "bo", "cy")]

@@ -2,7 +2,7 @@
 creates: table work.kept_shared
 about: The identifiers that were shared when one of their crowd was erased.
 grain: identifier
-replaces: identifier_key in (select identifier_key from scratch.spelling_keys)
+replaces: identifier_key in (select identifier_key from ephemeral.met_identifiers)
 only_if: has_erasures
 columns:
   identifier_key: bigint

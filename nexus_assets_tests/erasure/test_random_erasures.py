@@ -6,7 +6,7 @@ import pytest
 
 from nexus_assets.config.project import load_project
 from nexus_assets.engines.access import open_results
-from nexus_assets.runtime.erasure import plan_erasure, record_erasure
+from nexus_assets.runtime.erasure.finding import plan_erasure, record_erasure
 from nexus_assets_tests.identity.reference import resolve
 from nexus_assets_tests.identity.worlds import ENTITY_TYPES, RULES, SEEDS, entities, random_records
 from nexus_assets_tests.projects import Folder, event, trait

@@ -3,12 +3,10 @@
 import shutil
 from dataclasses import dataclass
 
-import duckdb
 import pytest
-from click.testing import CliRunner
 
-from nexus_assets.cli.main import main
 from nexus_assets.errors import NexusError
+from nexus_assets_tests.erasure.searching import nexus, traces
 from nexus_assets_tests.projects import Folder, declaration, event, record, touchpoint, trait
 
 T1, T2, T3 = "2024-01-01", "2024-02-01", "2024-03-01"
@@ -16,22 +14,6 @@ ANN, EMAIL, BO = "user_id:annika-77", "email:annika@quill.example", "user_id:bo"
 TABLET, PHONE = "anonymous_id:a-tablet", "phone:+12025550142"
 HER_VALUES = ["annika", "Annika", "ANNIKA", "her-laptop", "Quillfeather", "her-visit", "her-login", "her-click"]
 HEADER = "action,entity_type,identifier_type_a,identifier_value_a,identifier_type_b,identifier_value_b,note\n"
-
-
-def nexus(project, *arguments, typed=None):
-    return CliRunner().invoke(main, arguments, input=typed, env={"NEXUS_PROJECT": str(project.root)})
-
-
-def traces(project, values):
-    """The values that any column of any table, or the bytes of a file that Nexus writes, still hold."""
-    tables = project.rows(
-        "select table_schema, table_name from information_schema.tables where table_catalog = 'nexus'"
-    )
-    with duckdb.connect(project.root / "nexus.duckdb", read_only=True) as db:
-        cells = [db.sql(f'select cast(t as varchar) from {schema}."{name}" as t').fetchall() for schema, name in tables]
-    written = [file for file in project.root.rglob("*") if file.is_file() and "app" not in file.parts[-3:]]
-    found = str(cells).encode() + b"".join(file.read_bytes() for file in written)
-    return [value for value in values if value.encode() in found]
 
 
 def participants(project):
@@ -65,7 +47,7 @@ def story(tmp_path_factory):
         record(ANN, "email:Annika Q <ANNIKA@quill.example>", TABLET, "phone:annika's desk", at=T1, event="her-login"),
         event("her-login", T1),
         record(TABLET, at=T1, event="her-visit"),
-        trait(TABLET, "city", "Annikaville", at=T1),
+        trait(TABLET, "city", "Annikaville", at=T1, event="her-visit"),
         event("her-visit", T1),
         touchpoint("her-visit", T1, click_id="her-click"),
         record("anonymous_id:her-laptop", at=T2),
