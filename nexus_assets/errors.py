@@ -36,7 +36,7 @@ class NexusError(Exception):
         return f"{self.place}: {cause}" if self.place else cause
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
+def suggestion(word: str, choices: Iterable[str], least_likeness: float = 0.6) -> str:
     """A sentence that offers the nearest right spelling, or nothing if none is near."""
-    nearest = get_close_matches(word, list(choices), n=1)
+    nearest = get_close_matches(word, list(choices), n=1, cutoff=least_likeness)
     return f" Did you mean {nearest[0]!r}?" if nearest else ""

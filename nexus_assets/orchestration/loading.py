@@ -21,6 +21,17 @@ Folder = str | os.PathLike[str] | None
 KeyPrefix = str | Sequence[str] | None
 
 
+class _LoadError(click.ClickException):
+    """Dagster's commands print this whole, without a traceback. A run that meets it stores it without its values."""
+
+    def __init__(self, error: NexusError) -> None:
+        super().__init__(printable(error.without_values))
+        self._whole = printable(str(error))
+
+    def format_message(self) -> str:
+        return self._whole
+
+
 def load_definitions(folder: Folder = None, key_prefix: KeyPrefix = None) -> dg.Definitions:
     """The definitions of the project in `folder`, or of the one that `nexus` commands would find.
 
@@ -42,8 +53,7 @@ def project_definitions(folder: Folder, key_prefix: KeyPrefix) -> dg.Definitions
     try:
         loaded = load_specs(load_project(folder), names)
     except NexusError as error:
-        # Dagster's commands show this kind of error without a traceback.
-        raise click.ClickException(printable(str(error))) from None
+        raise _LoadError(error) from None
     destinations = destination_assets(loaded)
     # Any selection builds all that is stale. This one outlasts the models that a project adds and removes.
     job = dg.define_asset_job(

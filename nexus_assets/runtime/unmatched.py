@@ -26,4 +26,6 @@ def unmatched_names(engine: Engine, settings: Settings) -> Iterator[str]:
         values = " union ".join(f"select distinct {column} from {table}" for table in tables)
         found = {name for (name,) in engine.rows(f"select * from ({values}) as names limit {_MOST_NAMES}") if name}
         for name in sorted(set(names) - found) if len(found) < _MOST_NAMES else ():
-            yield f"nexus.yaml names {name!r} under {place}, but no source gives it.{suggestion(name, found)}"
+            # Dagster keeps the warning, and an event's name is free text: offer one only if it is all but the same.
+            hint = suggestion(name, found, 0.9) if place == "attribution.conversions" else suggestion(name, found)
+            yield f"nexus.yaml names {name!r} under {place}, but no source gives it.{hint}"

@@ -2,11 +2,14 @@ import os
 import signal
 import subprocess
 import time
+import traceback
 from pathlib import Path
 
+import click
 import pytest
 
 from nexus_assets.orchestration.defaults import MODULE, defaults_for
+from nexus_assets.orchestration.loading import load_definitions
 from nexus_assets_tests.explorer.server import served
 from nexus_assets_tests.projects import declaration, record
 
@@ -68,6 +71,17 @@ def test_a_bad_config_is_one_line(project, shell):
 
     assert done.returncode == 1
     assert done.stderr == f"Error: {project.root}/nexus.yaml: unknown key 'entity_typs'. Did you mean 'entity_types'?\n"
+
+
+def test_a_config_that_cannot_be_loaded_shows_its_value_and_a_run_would_not_store_it(project):
+    project.configure(identifiers={"phone": {"strength": "ann@x.org"}})
+
+    with pytest.raises(click.ClickException) as raised:
+        load_definitions(project.root)
+
+    assert "ann@x.org" in raised.value.format_message()
+    stored = "".join(traceback.format_exception(raised.value))
+    assert ("identifiers.phone.strength" in stored, "ann@x.org" in stored) == (True, False)
 
 
 def test_the_daemon_builds_a_dropped_file_even_of_a_type_added_since_it_started(project, shell, tmp_path):

@@ -17,6 +17,13 @@ def test_a_name_in_the_config_that_the_data_lacks_is_pointed_out(project):
     ]
 
 
+def test_a_warning_does_not_quote_an_event_name_that_says_more_than_the_config(project):
+    messages = []
+    project.configure(attribution={"conversions": ["signed up"]})
+    project.put(event("1", "2024-01-01", "signed up: Ann Lee")).build(notify=messages.append)
+    assert messages == ["nexus.yaml names 'signed up' under attribution.conversions, but no source gives it."]
+
+
 def test_a_conversion_is_found_whatever_its_case(project):
     messages = []
     project.configure(attribution={"conversions": ["Order Placed", "signed up"]})
