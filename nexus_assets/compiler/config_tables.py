@@ -124,6 +124,10 @@ def config_constants(settings: Settings, suppressions: Suppressions | None) -> d
     exclusive = {
         end: [name for name, rule in settings.relationship_types.items() if rule.exclusive == end] for end in "ab"
     }
+    ruled = {
+        choice: [name for name, rule in settings.traits.items() if rule.rule == choice]
+        for choice in ("earliest", "most_frequent", "min", "max", "list")
+    }
     repeated_digit = "|".join(f"{digit}{{7,}}" for digit in range(10))
     return {
         "has_erasures": literal(suppressions is not None),
@@ -141,10 +145,8 @@ def config_constants(settings: Settings, suppressions: Suppressions | None) -> d
         "role_mailbox": literal(rf"^({_any_of(vocabulary.ROLE_MAILBOXES)})(\+[^@]*)?@"),
         "internal_address": literal(f"(^|[@.])({_any_of(domains)})$" if domains else "^$"),
         "least_max_shared": literal(min([3, *limits])),
-        **{
-            f"{choice}_traits": text_list(name for name, rule in settings.traits.items() if rule.rule == choice)
-            for choice in ("earliest", "most_frequent", "min", "max", "list")
-        },
+        **{f"{choice}_traits": text_list(names) for choice, names in ruled.items()},
+        **{f"has_{choice}_traits": literal(bool(names)) for choice, names in ruled.items()},
         "has_snapshots": literal(any(each.snapshot for source in settings.sources for each in source.mappings)),
         **{f"exclusive_{end}_types": text_list(names) for end, names in exclusive.items()},
         **{f"has_exclusive_{end}": literal(bool(names)) for end, names in exclusive.items()},

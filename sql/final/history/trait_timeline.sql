@@ -3,7 +3,8 @@ creates: view work.trait_timeline
 asset: entity_trait_history
 about: >
   The winning value at each moment when a row starts or ends, ranked as in `winning_traits`. A running maximum finds
-  the best row of each stream so far, which avoids comparing every row with every other.
+  the best row of each stream so far, which avoids comparing every row with every other. The `$has_` constants let
+  the engine drop the sorts and aggregates of a rule that no trait has.
 grain: entity, trait and moment
 */
 with streams as (
@@ -18,7 +19,7 @@ ranked as (
         spans.stream,
         spans.starts_at,
         spans.ends_at,
-        spans.trait_name in ($most_frequent_traits) and (
+        $has_most_frequent_traits and spans.trait_name in ($most_frequent_traits) and (
             spans.event_id is null
             or row_number() over (
                 partition by spans.entity_id, spans.trait_name, spans.trait_value, spans.event_id
@@ -74,8 +75,8 @@ by_value as (
         stream,
         moment,
         ends_at,
-        sum(votes) over so_far as frequency,
-        max(stream_rank) over so_far as stream_rank
+        case when $has_most_frequent_traits then sum(votes) over so_far else 0 end as frequency,
+        case when $has_most_frequent_traits then max(stream_rank) over so_far else stream_rank end as stream_rank
     from moments
     window so_far as (partition by entity_id, trait_name, stream, trait_value order by moment)
 ),
@@ -120,10 +121,12 @@ winners as (
         trait_name,
         moment,
         coalesce(
-            min(candidate) filter (where is_in_force and trait_name in ($min_traits)),
+            case
+                when $has_min_traits then min(candidate) filter (where is_in_force and trait_name in ($min_traits))
+            end,
             max(candidate) filter (where is_in_force)
         ) as winner,
-        string_agg(distinct as_json, ',' order by as_json) as all_values
+        case when $has_list_traits then string_agg(distinct as_json, ',' order by as_json) end as all_values
     from contenders
     group by entity_id, trait_name, moment
 )
