@@ -3,7 +3,7 @@
 The guards are the rows of `sql/resolution/2_groups/guards.sql`. The README beside it has a worked example.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -26,6 +26,7 @@ DECISIONS = pa.schema(
 
 # A name on a record with an id of its own outranks one that only came with an email, a phone or a device.
 _NAME_RANKS = {"key": 0, "id": 0, "email": 1, "weak": 2}
+_STRONGEST_FIRST = ("key", "id", "email", "weak")
 
 _Refusal = tuple[str, str | None]
 """A rule, and the identifier type that it fired on."""
@@ -81,11 +82,36 @@ def apply_guards(links: pa.Table) -> pa.Table:
     ordered = links.sort_by([("component_key", "ascending"), ("position", "ascending")])
     batches = ordered.select(["component_key", "action", "through", *ends]).to_batches(65_536)
     rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
-    decisions = [decision for _, component in groupby(rows, itemgetter(0)) for decision in _decide(component, guards)]
+    components = (list(component) for _, component in groupby(rows, itemgetter(0)))
+    decisions = [each for links in components for each in _decide(links, guards, _kept_by_merges(links, guards))[0]]
     return pa.table(list(zip(*decisions, strict=True)), schema=DECISIONS) if decisions else DECISIONS.empty_table()
 
 
-def _decide(rows: Iterable[tuple[Any, ...]], guards: str) -> Iterator[tuple[int, int, str | None, str | None]]:
+def _kept_by_merges(rows: Sequence[tuple[Any, ...]], guards: str) -> set[tuple[int, int]]:
+    """The links of each entity that a manual merge takes whole, since it names one of its strongest identifiers.
+
+    Merges are applied first, so the guards would otherwise judge these links against the other entity's ids and names.
+    A merge that names a weaker identifier, such as a user's device, only moves that one.
+    """
+    ends = [_End._make(end) for row in rows if row[1] == "merge" for end in (row[3:8], row[8:])]
+    if not ends:
+        return set()
+    decisions, sides = _decide([row for row in rows if row[1] != "merge"], guards, ())
+
+    def is_strongest(end: _End) -> bool:
+        classes = (each.identifier_class for each in sides[end.key].examples.values())
+        return end.identifier_class == min(classes, key=_STRONGEST_FIRST.index)
+
+    linked = [end for end in ends if end.key in sides]
+    whole = {sides[end.key] for end in linked} - {sides[end.key] for end in linked if not is_strongest(end)}
+    return {(anchor, other) for anchor, other, rule, _ in decisions if rule is None and sides[anchor] in whole}
+
+
+def _decide(
+    rows: Sequence[tuple[Any, ...]], guards: str, kept: Collection[tuple[int, int]]
+) -> tuple[list[tuple[int, int, str | None, str | None]], dict[int, _Side]]:
+    """The decisions, and the side that each identifier ends on. Only a separation can refuse a link that is `kept`."""
+    decisions = []
     sides: dict[int, _Side] = {}
     for row in rows:
         action, anchor, linked = row[1], _End._make(row[3:8]), _End._make(row[8:])
@@ -100,11 +126,12 @@ def _decide(rows: Iterable[tuple[Any, ...]], guards: str) -> Iterator[tuple[int,
             small, large = (one, other) if len(one.members) < len(other.members) else (other, one)
             if action == "link" and any(sides[key] is large for key in small.separated_from):
                 refusal = ("override", None)
-            elif action == "link":
+            elif action == "link" and (anchor.key, linked.key) not in kept:
                 refusal = _refusal(small, large, anchor, linked, _guards_through(row[2], guards))
             if refusal is None:
                 _merge(small, large, sides)
-        yield anchor.key, linked.key, *(refusal or (None, None))
+        decisions.append((anchor.key, linked.key, *(refusal or (None, None))))
+    return decisions, sides
 
 
 def _alone(end: _End) -> _Side:

@@ -25,6 +25,7 @@ def test_a_preview_is_what_the_build_then_gives(project, seed):
                 a, b = (find(db, nexus.project, ":".join(each)) for each in chance.sample(members, 2))
                 proposal = propose(db, nexus.project, "separate" if a.entity_key == b.entity_key else "merge", a, b)
                 add_override(nexus.project, proposal.override)
+                assert proposal.override.action == "separate" or len(proposal.groups) == 1
                 for part in read_parts(db, proposal.groups):
                     previewed.add(frozenset((each.identifier_type, each.identifier_value) for each in part.identifiers))
     assert len(previewed) > 40

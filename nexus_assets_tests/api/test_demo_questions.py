@@ -34,8 +34,13 @@ def test_an_event_has_its_other_participants_description_and_properties(demo):
 
 def test_following_the_advice_on_the_tablet_makes_ann_and_ben_one(demo):
     [ends] = demo.rows("select identifier_value, other_identifier_value from identity_conflicts where rule like 'key%'")
+    before = demo.ids()
+    theirs = [
+        each for each, entity_id in before.items() if entity_id in (before["user_id:1001"], before["user_id:1002"])
+    ]
     run(demo, "merge", *ends)
-    assert Nexus(demo.root).explain("ann.lee@post.example", "ben.lee@post.example").is_same
+    after = demo.ids()
+    assert len({after[each] for each in theirs}) == 1
 
 
 def test_a_separation_of_others_does_not_take_the_blame_for_a_shared_phone(demo):

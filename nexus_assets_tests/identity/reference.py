@@ -70,9 +70,17 @@ def resolve(records, rules, merges=(), separations=(), still_shared=frozenset())
         order = (rank(other, rules), link in lost, latest_first, rank(anchor, rules), min(times, default=10**9))
         return link not in spellings, *order, anchor[1], other[1]
 
+    merges = [ends for ends in merges if set(ends) <= everything]
+    kept = set()
+    if merges:
+        unmerged = resolve(records, rules, (), separations, still_shared)
+        for group in unmerged.groups:
+            named = {_class(end, rules) for ends in merges for end in ends if end in group}
+            classes = {_class(each, rules) for each in group}
+            if named == {min(classes, key=["key", "id", "email", "weak"].index)}:
+                kept |= {link for link in links.keys() | spellings if link[0] in group and link not in unmerged.refused}
     for a, b in merges:
-        if {a, b} <= everything:
-            join(a, b)
+        join(a, b)
     refused = {}
     for link in sorted(links.keys() | spellings, key=place):
         one, two = side[link[0]], side[link[1]]
@@ -80,7 +88,8 @@ def resolve(records, rules, merges=(), separations=(), still_shared=frozenset())
             continue
         is_kept_apart = any((a in one and b in two) or (b in one and a in two) for a, b in separations)
         verdict = _compare(_side_names(one, names, rules), _side_names(two, names, rules))
-        if rule := "override" if is_kept_apart else _refusal(link, one, two, verdict, link in lost, rules):
+        guard = None if link in kept else _refusal(link, one, two, verdict, link in lost, rules)
+        if rule := "override" if is_kept_apart else guard:
             refused[link] = rule
         else:
             join(*link)

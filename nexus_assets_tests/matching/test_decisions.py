@@ -129,7 +129,9 @@ def test_where_given_names_are_often_garbled_that_is_likelier_than_twins_unless_
     table = [row | {"id": f"{row['id']}_{n}", "email": f"{row['id']}@{n}.example"} for row in people for n in range(3)]
     for row in people[:40]:
         table.append(row | {"name": "".join(draw.choices("qwxzj", k=6)) + " " + row["name"].split()[1]})
-    configure(write(project, table + rows(PERSON, twins=TWO_PEOPLE["twins"], namesakes=TWO_PEOPLE["namesakes"]))).build()
+    configure(
+        write(project, table + rows(PERSON, twins=TWO_PEOPLE["twins"], namesakes=TWO_PEOPLE["namesakes"]))
+    ).build()
     assert project.value("select count(*) from entities") == 124
 
 
