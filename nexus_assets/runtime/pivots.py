@@ -19,10 +19,12 @@ def select_pivoted(engine: Engine, pivot: Pivot, select: str) -> str:
         )
     engine.create_table("scratch.new_rows", f"select * from ({select}) as shape where false")
     columns = [quote(column) for column in engine.columns("scratch.new_rows") or ()][:-2]
-    aliases = {name: f"value_{number}" for number, name in enumerate(types)}
+    # Each pivoted name costs a pass over the rows, and most standard traits have no value in a given project.
+    used = {name for (name,) in engine.rows(f"select distinct name from ({select}) as long_form")}
+    aliases = {name: f"value_{number}" for number, name in enumerate(types) if name in used}
     columns += [
-        f"try_cast({alias} as {types[name]}) as {quote(_column_name(name, pivot, types))}"
-        for name, alias in aliases.items()
+        f"try_cast({aliases.get(name, 'null')} as {kind}) as {quote(_column_name(name, pivot, types))}"
+        for name, kind in types.items()
     ]
     listed = ", ".join(f"{literal(name)} as {alias}" for name, alias in aliases.items()) or "'' as no_value"
     return f"""with long_form as (\n{select}\n),

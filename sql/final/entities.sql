@@ -51,7 +51,9 @@ addresses as (
         members.entity_key,
         identifiers.identifier_type,
         identifiers.identifier_value,
-        coalesce(members.last_seen_at, timestamp '0001-01-01') as seen_at
+        struct_pack(
+            seen_at := coalesce(members.last_seen_at, timestamp '0001-01-01'), value := identifiers.identifier_value
+        ) as address
     from members
     inner join work.identifiers using (identifier_key)
     where identifiers.is_email or identifiers.identifier_type in ('email', 'phone', 'domain')
@@ -60,9 +62,9 @@ addresses as (
 contacts as (
     select
         entity_key,
-        arg_max(identifier_value, (seen_at, identifier_value)) filter (where identifier_type = 'email') as email,
-        arg_max(identifier_value, (seen_at, identifier_value)) filter (where identifier_type = 'phone') as phone,
-        arg_max(identifier_value, (seen_at, identifier_value)) filter (where identifier_type = 'domain') as domain,
+        max(address) filter (where identifier_type = 'email') as email,
+        max(address) filter (where identifier_type = 'phone') as phone,
+        max(address) filter (where identifier_type = 'domain') as domain,
         bool_or(regexp_matches(identifier_value, $internal_address)) as is_internal
     from addresses
     group by entity_key
@@ -87,9 +89,9 @@ select
     chosen.entity_type,
     traits.name,
     coalesce(traits.is_active, inactive.entity_key is null) as is_active,
-    coalesce(traits.email, contacts.email) as email,
-    coalesce(traits.phone, contacts.phone) as phone,
-    coalesce(traits.domain, contacts.domain) as domain,
+    coalesce(traits.email, contacts.email.value) as email,
+    coalesce(traits.phone, contacts.phone.value) as phone,
+    coalesce(traits.domain, contacts.domain.value) as domain,
     coalesce(
         traits.internal,
         contacts.is_internal
