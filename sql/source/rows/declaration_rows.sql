@@ -8,10 +8,10 @@ with keyed as (
     select
         declarations.input_key,
         declarations.event_id,
-        record_key(declarations.source, declarations.entity_a_type, declarations.entity_a_edge_id) as a_record_key,
+        a_records.record_key as a_record_key,
         coalesce(a_spellings.identifier_key, a_records.identifier_key) as a_identifier_key,
         declarations.entity_a_role,
-        record_key(declarations.source, declarations.entity_b_type, declarations.entity_b_edge_id) as b_record_key,
+        b_records.record_key as b_record_key,
         coalesce(b_spellings.identifier_key, b_records.identifier_key) as b_identifier_key,
         declarations.entity_b_role,
         declarations.relationship_type,

@@ -7,7 +7,7 @@ grain: usable trait row
 select
     traits.input_key,
     traits.event_id,
-    record_key(traits.source, traits.entity_type, traits.edge_id) as record_key,
+    referenced_records.record_key,
     coalesce(spelling_keys.identifier_key, referenced_records.identifier_key) as identifier_key,
     traits.trait_name,
     trimmed(traits.trait_value) as trait_value,
