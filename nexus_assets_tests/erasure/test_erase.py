@@ -48,6 +48,7 @@ def story(tmp_path_factory):
         event("her-login", T1),
         record(TABLET, at=T1, event="her-visit"),
         trait(TABLET, "city", "Annikaville", at=T1, event="her-visit"),
+        trait(TABLET, "street", "Annika Lane", at=T1),
         event("her-visit", T1),
         touchpoint("her-visit", T1, click_id="her-click"),
         record("anonymous_id:her-laptop", at=T2),

@@ -29,7 +29,8 @@ mentions as (
         true as is_participant,
         coalesce(event_id, hex(record_key)) as detail,
         null as trait_name,
-        null as trait_value
+        null as trait_value,
+        null as trait_at
     from work.identifier_rows
     union all
     select
@@ -40,7 +41,8 @@ mentions as (
         false as is_participant,
         concat(event_id, ' ', trait_name, ' ', trait_value) as detail,
         trait_name,
-        trait_value
+        trait_value,
+        case when event_id is null then occurred_at end
     from work.trait_rows
     union all
     select
@@ -50,6 +52,7 @@ mentions as (
         event_id,
         false as is_participant,
         concat(event_id, ' a ', relationship_type) as detail,
+        null,
         null,
         null
     from work.declaration_rows
@@ -61,6 +64,7 @@ mentions as (
         event_id,
         false as is_participant,
         concat(event_id, ' b ', relationship_type) as detail,
+        null,
         null,
         null
     from work.declaration_rows
@@ -89,7 +93,8 @@ left join work.event_holders
     on
         coalesce(record_anchors.anchor_key, event_anchors.anchor_key, mentions.identifier_key)
         = event_holders.identifier_key
-        and mentions.event_id = event_holders.event_id
+        and mentions.event_id is not distinct from event_holders.event_id
+        and mentions.trait_at is not distinct from event_holders.trait_at
 left join held
     on
         coalesce(event_holders.anchor_key, record_anchors.anchor_key, event_anchors.anchor_key, mentions.identifier_key)
