@@ -83,6 +83,27 @@ TITLES = _words("""
     professor rabbi rev rn sgt sir sra srta admiral baroness baronet captain colonel doctor reverend
 """)
 
+SHORT_FORMS = """
+    agnieszka: aga | aleksandr alexander alexandr aleksandra alexandra: sasha sanya shura | aleksandra: ola
+    aleksei aleksey alexei alexey: alyosha lyosha | anastasia anastasiya: nastya | anna: ania anya
+    antonio: toni tono totonho | barbara: basia | bogdan: bodya | concepcion: concha conchita | cornelis: kees cor
+    consuelo: chelo | dmitri dmitriy dmitry: dima mitya | dolores: lola lolita | eduardo: lalo dudu
+    ekaterina yekaterina: katya katia | elena yelena: lena | enrique: quique kike | evgeni evgeny yevgeny: zhenya
+    fernando: nando | francisco: paco pancho curro chico fran | francisca: paca paquita | friedrich: fritz
+    georgios: giorgos yorgos | gerardus: gerrit gert | giovanni: gianni vanni | giuseppe: beppe peppe pino
+    graciela: chela | guadalupe: lupe lupita | guillermo: memo | heinrich: heinz heiner | hendrik: henk rik
+    ignacio: nacho | ioannis: giannis yannis | irina: ira | isabel: chabela | istvan: pista | ivan: vanya
+    jakub: kuba | jesus: chuy chucho | joachim: achim jochen | joanna: asia | joaquin: quim ximo
+    johannes johann: hans hannes | jose: pepe ze zeca | josef joseph: sepp jupp pepa | josefa: pepa pepita
+    katarzyna: kasia | konstantin: kostya | konstantinos: kostas | laszlo: laci | luigi: gigi gino | luis: lucho
+    malgorzata: gosia | manuel: manolo manu | maria mariya: masha | mercedes: merche meche | mikhail: misha
+    natalia natalya: natasha | nikolai nikolay: kolya | nikolaus: klaus | olga: olya | pavel: pasha
+    pyotr petr: petya | roberto alberto: beto | rosario: charo | salvador: chava | salvatore: toto turi
+    sergei sergey: seryozha | svetlana: sveta | tatiana tatyana: tanya | tomasz: tomek | ursula: uschi
+    vincenzo: enzo | vladimir: volodya vova | vyacheslav: slava | willem: wim pim | wojciech: wojtek
+"""
+"""Given names and their short forms, for other languages than English, which the package `nicknames` covers."""
+
 NAME_PARTICLES = _words("bin bint da das de del della den der di do dos du el la le ten ter van von y zu")
 
 PLACEHOLDER_NAMES = PLACEHOLDERS - {"nan"} | {

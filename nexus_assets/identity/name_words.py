@@ -5,6 +5,8 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from typing import Literal
 
+from nexus_assets import vocabulary
+
 Likeness = Literal["equal", "nickname", "initial", "typo"]
 
 _SAME_SOUNDS = (("ph", "f"), ("ch", "k"), ("c", "k"), ("y", "i"), ("z", "s"), ("v", "f"), ("w", "f"))
@@ -23,7 +25,7 @@ def compare_words(one: str, other: str, *, is_given: bool = True) -> Likeness | 
     short, long = (one, other) if len(one) <= len(other) else (other, one)
     if len(short) == 1:
         return "initial" if long.startswith(short) else None
-    if is_given and not _full_names().get(one, set()).isdisjoint(_full_names().get(other, ())):
+    if is_given and _are_forms_of_one_name(one, other):
         return "nickname"
     if _sound(one) == _sound(other):
         return "typo"
@@ -39,6 +41,22 @@ def compare_words(one: str, other: str, *, is_given: bool = True) -> Likeness | 
 
 def is_known_given_name(word: str) -> bool:
     return word in _full_names()
+
+
+def _are_forms_of_one_name(one: str, other: str) -> bool:
+    return any(not names.get(one, set()).isdisjoint(names.get(other, ())) for names in (_full_names(), _other_forms()))
+
+
+@cache
+def _other_forms() -> dict[str, set[str]]:
+    """Like `_full_names`, for other languages. It lacks most spellings, so it does not make a name a known one."""
+    names: dict[str, set[str]] = defaultdict(set)
+    for entry in re.split(r"[|\n]", vocabulary.SHORT_FORMS):
+        full_names, _, short_forms = entry.partition(":")
+        for name in full_names.split():
+            for word in (name, *short_forms.split()):
+                names[word].add(name)
+    return dict(names)
 
 
 @cache

@@ -12,12 +12,14 @@ PAIRS = {
         Stephen Ng = Steven Ng; Sara Roy = Sarah Roy; Ann Marie Lee = Marie Lee; Ann Lee-Roy = Ann Lee
         Juan Garcia Lopez = Juan Garcia; Jan van der Berg = Berg, Jan; Tom Lee Jr. = Tom Lee; Jean-Luc Roy = Jean Roy
         Ann Lee (Sales) = Ann Lee; Pat O'Brien = Pat OBrien; Jürgen Weiß = Juergen Weiss; 王伟 = 王 伟
+        Francisco Ruiz = Paco Ruiz; Giuseppe Neri = Beppe Neri; Дмитрий Орлов = Дима Орлов; Kasia Bek = Katarzyna Bek
     """,
     "clash": """
         Ann Lee = Ben Lee; Ida Vell = Oto Brin; Tom Lee Sr = Tom Lee, Jr.; Mario Rossi = Maria Rossi
         John Lee = Joan Lee; Daniel Roy = Danielle Roy; Tim Lee = Tom Lee; Bob Lee = Bill Lee; B. Lee = Ann Lee
         John A. Lee = Ann Lee; Juan Garcia Lopez = Ana Garcia Lopez; Jean-Luc Roy = Jean-Paul Roy; Ann = Ben Lee
         , Oto = Ida Vell; 王伟 = 王芳; Иван Петров = Анна Петрова; Jan van Berg = Eva van Berg; Lars Lee = Ann Lee
+        Paco Ruiz = Pepe Ruiz; Francisco Ruiz = Francisca Ruiz; Roberto Ruiz = Alberto Ruiz
     """,
     "neither": """
         Ann Lee = Ann Roy; Ivan Petrov = Иван Петров; Ann = Ann Lee; Lee = Ben Lee; Mr Lee = Ann Roy; alee = Ben Lee
