@@ -64,6 +64,8 @@ class Status:
     largest: list[LargeEntity]
     conflicts: list[Problem]
     rejections: list[Problem]
+    ended_relationships: dict[str, int]
+    """How many of `relationships` are no longer active."""
 
 
 def read_status(db: DuckDBPyConnection, settings: Settings) -> Status:
@@ -88,6 +90,7 @@ def read_status(db: DuckDBPyConnection, settings: Settings) -> Status:
         *_sizes(db, sum(entities.values())),
         _conflicts(db),
         _rejections(db),
+        _counts(db, "relationship_type", "work.scored_relationships where not is_active"),
     )
 
 

@@ -62,10 +62,13 @@ def _print_unpublished(entry: Entry) -> None:
 def _print_results(found: Status) -> None:
     run = found.last_run
     line(text(f"Run {run.run_id} at {moment(run.started_at)} UTC", "bold"), f": {run.account}")
-    for title, counts in (("Entities", found.entities), ("Relationships", found.relationships)):
-        if counts:
-            heading(title)
-            table(((name, f"{count:,}") for name, count in counts.items()), right=[1])
+    if found.entities:
+        heading("Entities")
+        table(((name, f"{count:,}") for name, count in found.entities.items()), right=[1])
+    if found.relationships:
+        heading("Relationships")
+        ended = {name: f"{count:,} ended" for name, count in found.ended_relationships.items()}
+        table(((name, f"{count:,}", ended.get(name, "")) for name, count in found.relationships.items()), right=[1])
     if found.sources:
         heading("Sources")
         table(

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cache
 
 import duckdb
 
@@ -86,6 +87,9 @@ def build(
     for name in entity_types or ():
         if name not in project.settings.entity_types:
             raise NexusError(f"{name!r} is not in entity_types.{suggestion(name, project.settings.entity_types)}")
+
+    # A decision or an erasure may take several drafts, which would each give the same warnings.
+    notify = cache(notify)
 
     def attempt() -> Outcome:
         with _recorded(project, notify) as published:

@@ -15,7 +15,7 @@ def unmatched_names(engine: Engine, settings: Settings) -> Iterator[str]:
     ranked_sources = [source for rule in settings.traits.values() for source in rule.sources]
     places = [
         ("identifiers", [*settings.identifiers, *own_rules], "identifier_type", ["work.identifiers"]),
-        ("traits", settings.traits, "trait_name", ["work.winning_traits", "computed_traits"]),
+        ("traits", settings.traits, "trait_name", ["work.trait_rows", "work.winning_traits", "computed_traits"]),
         ("a trait's sources", ranked_sources, "source", ["work.sources", "work.sightings"]),
         ("relationship_types", settings.relationship_types, "relationship_type", ["work.declared_relationships"]),
         ("attribution.conversions", settings.attribution.event_names, "lower(event_name)", ["work.event_rows"]),

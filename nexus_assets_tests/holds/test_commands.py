@@ -8,9 +8,10 @@ from nexus_assets_tests.projects import record
 
 
 def test_a_held_build_fails_and_shows_in_status_until_it_is_accepted(project):
-    built(project).write(TUESDAY, HEADER)
+    built(project.configure(traits={"name": {"rule": "max"}})).write(TUESDAY, HEADER)
     result = nexus("build")
     assert (result.exit_code, f"rows_lost: {TUESDAY} gives 0 rows" in result.output) == (1, True)
+    assert "no source gives it" not in result.output
     result = nexus("status")
     assert result.exit_code == 1
     assert "was held, and published nothing" in result.output
@@ -21,7 +22,8 @@ def test_a_held_build_fails_and_shows_in_status_until_it_is_accepted(project):
     assert "Relationships: 0 active, 100 ended." in result.output
     assert "100 name (100 emptied)" in result.output
     assert "Accepted rows_lost" in result.output
-    assert nexus("status").exit_code == 0
+    result = nexus("status")
+    assert (result.exit_code, "membership  100  100 ended" in result.output) == (0, True)
     assert json.loads(nexus("status", "--json").stdout)["unpublished_run"] is None
 
 
