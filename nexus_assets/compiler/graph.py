@@ -16,7 +16,7 @@ from nexus_assets.identity.suppressions import read_suppressions
 
 RUN_TABLES = {
     "work.inputs": "input_key integer, source_name, feed, path, fingerprint, precedence integer, "
-    "snapshot_at timestamp, next_snapshot_at timestamp",
+    "snapshot_at timestamp, next_snapshot_at timestamp, named_at timestamp",
     "work.this_run": "run_id integer, started_at timestamp",
     "work.overrides": ", ".join(COLUMNS),
     "work.fingerprints": "name, fingerprint",

@@ -17,7 +17,7 @@ from nexus_assets.fingerprints import fingerprint
 from nexus_assets.identity.overrides import read_overrides
 from nexus_assets.quoting import Scalar
 from nexus_assets.sources.feeds import Input, list_inputs
-from nexus_assets.sources.file_order import is_day_first, path_order
+from nexus_assets.sources.file_order import as_time, is_day_first, path_order
 
 # Past both of these, finding out what the changed files touch costs more than working everything out again.
 _FULL_BUILD_BYTES = 20_000_000
@@ -137,6 +137,7 @@ def _input_rows(plan: Plan) -> list[tuple[Scalar, ...]]:
         (
             *(key, each.feed.source.name, each.feed.name, each.path, each.fingerprint, precedence),
             *(each.snapshot_at, each.snapshot_at and following.get((each.feed.name, each.snapshot_at))),
+            as_time(each.named_date),
         )
         for precedence, (key, each) in enumerate(ranked)
     ]

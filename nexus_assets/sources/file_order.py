@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from itertools import pairwise
 
 Date = tuple[int, ...]
@@ -26,6 +27,15 @@ def dates_in(paths: Collection[str]) -> dict[str, Date]:
     """The date in each path, or `()`. One path that can only be read day first settles `03-04-2025` for all."""
     day_first = is_day_first(paths)
     return {path: _date(path.lower(), day_first) for path in paths}
+
+
+def as_time(date: Date) -> datetime | None:
+    """When the date starts, in the year 1 if it has no year. None if there is no such date."""
+    year, month, day, hour, minute, second = (*date, 0, 0, 0, 0, 0, 0)[:6]
+    try:
+        return datetime(year or 1, month, day or 1, hour, minute, second)
+    except ValueError:
+        return None
 
 
 def is_day_first(paths: Iterable[str]) -> bool:

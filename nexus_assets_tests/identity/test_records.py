@@ -49,6 +49,23 @@ def test_contacts_keep_their_own_phones_once_a_correction_or_an_override_parts_t
     assert by_id(project, "phone") == {str(n): f"+1202555010{n}" for n in range(1, 7)}
 
 
+def test_the_default_email_and_phone_are_those_on_the_entitys_own_live_and_latest_records(project):
+    """These exports are no snapshots, and their rows have no times."""
+    crm(project, traits=["name"], deleted="gone", as_of=None, event=None)
+    project.write("overrides.csv", OVERRIDES + "separate,person,crm_id,8,email,wrong@x.org\n")
+    rows = ["1,lee@x.org,+12025550101,,Ann Lee,", "2,lee@x.org,+12025550101,,Ben Lee,", "3,m@x.org,,,,"]
+    rows += ["4,m@x.org,,,,", "5,n@x.org,+12025550105,,,", "6,n@x.org,+12025550106,,,", "8,wrong@x.org,,,,"]
+    export(project, 1, *rows, columns=",name,gone").build()
+    export(project, 2, "4,a@x.org,,,,", "6,n@x.org,+12025550106,,,true", columns=",name,gone").build()
+    assert by_id(project, "email") == {
+        "1": "lee@x.org", "2": "lee@x.org", "3": "m@x.org", "4": "a@x.org",
+        "5": "n@x.org", "6": "n@x.org", "8": None,
+    }
+    phones = by_id(project, "phone")
+    assert [phones[each] for each in "1256"] == ["+12025550101", "+12025550101", "+12025550105", "+12025550105"]
+    assert len(set(by_id(project, "entity_id").values())) == 6
+
+
 def test_a_record_that_returns_with_another_email_has_its_old_id(project):
     before = export(crm(project), 1, "17,a@x.org,,", "18,b@x.org,,").build().ids()
     export(project, 1, "18,b@x.org,,").build()

@@ -41,22 +41,7 @@ with chosen as not materialized (
 ),
 
 members as not materialized (
-    select entity_key, identifier_key, last_seen_at
-    from work.identifier_entities
-    where in_scope(entity_key, scope.entities)
-),
-
-addresses as (
-    select
-        members.entity_key,
-        identifiers.identifier_type,
-        identifiers.identifier_value,
-        struct_pack(
-            seen_at := coalesce(members.last_seen_at, timestamp '0001-01-01'), value := identifiers.identifier_value
-        ) as address
-    from members
-    inner join work.identifiers using (identifier_key)
-    where identifiers.is_email or identifiers.identifier_type in ('email', 'phone', 'domain')
+    select entity_key, identifier_key from work.identifier_entities where in_scope(entity_key, scope.entities)
 ),
 
 contacts as (
@@ -66,7 +51,7 @@ contacts as (
         max(address) filter (where identifier_type = 'phone') as phone,
         max(address) filter (where identifier_type = 'domain') as domain,
         bool_or(regexp_matches(identifier_value, $internal_address)) as is_internal
-    from addresses
+    from ephemeral.addresses
     group by entity_key
 ),
 

@@ -5,7 +5,7 @@ grain: identifier
 columns:
   identifier_key: bigint
 */
--- A new snapshot ends what the one before it held.
+-- A new snapshot ends what the one before it held, and a new file's name can settle how the others' dates are read.
 with superseded_inputs as (
     select input_key
     from changes.inputs
@@ -13,6 +13,7 @@ with superseded_inputs as (
     having
         count(distinct coalesce(next_snapshot_at, timestamp '9999-12-31')) > 1
         or min(snapshot_at) != max(snapshot_at)
+        or min(named_at) != max(named_at)
 ),
 
 -- Rows that take their time from an event change when it does.

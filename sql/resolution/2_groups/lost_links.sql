@@ -4,7 +4,7 @@ asset: resolved_{type}_identifiers
 about: >
   The links to a value that the anchor's record has since lost, where another record of its type has or had it too. A
   record loses a value when a later row of the same feed has another of its type, or a later snapshot has the record
-  without it.
+  without it. A row with no time goes by the date in its file's name.
 grain: anchor and identifier
 */
 with with_several_anchors as (
@@ -36,7 +36,7 @@ anchor_rows as (
         mentions.record_key,
         inputs.feed,
         inputs.snapshot_at,
-        coalesce(inputs.snapshot_at, mentions.occurred_at) as version_at
+        coalesce(inputs.snapshot_at, mentions.occurred_at, inputs.named_at) as version_at
     from work.dated_identifiers as mentions
     semi join candidates on mentions.identifier_key = candidates.anchor_key
     inner join work.inputs on mentions.input_key = inputs.input_key
