@@ -58,8 +58,13 @@ def test_the_default_email_and_phone_are_those_on_the_entitys_own_live_and_lates
     export(project, 1, *rows, columns=",name,gone").build()
     export(project, 2, "4,a@x.org,,,,", "6,n@x.org,+12025550106,,,true", columns=",name,gone").build()
     assert by_id(project, "email") == {
-        "1": "lee@x.org", "2": "lee@x.org", "3": "m@x.org", "4": "a@x.org",
-        "5": "n@x.org", "6": "n@x.org", "8": None,
+        "1": "lee@x.org",
+        "2": "lee@x.org",
+        "3": "m@x.org",
+        "4": "a@x.org",
+        "5": "n@x.org",
+        "6": "n@x.org",
+        "8": None,
     }
     phones = by_id(project, "phone")
     assert [phones[each] for each in "1256"] == ["+12025550101", "+12025550101", "+12025550105", "+12025550105"]

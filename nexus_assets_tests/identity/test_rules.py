@@ -25,9 +25,9 @@ COUNTS = {
     "3 contacts with one email": ([[f"crm_id:c{n}", "email:thrice@x.org"] for n in range(3)], 1),
     "15 people and an assistant": ([[f"email:{n}@x.org", "email:assistant@firm.example"] for n in range(15)], 16),
     "15 more, who sort after theirs": ([[f"email:z{n}@x.org", "email:pa@firm.example"] for n in range(15)], 16),
-    "2 emails and a phone": ([[f"email:two{n}@x.org", "phone:+12025550102"] for n in range(2)], 1),
+    "2 emails and a phone": ([[f"email:two{n}@x.org", "phone:+12025550102"] for n in range(2)], 2),
     "2 contacts and a phone": ([[f"crm_id:d{n}", f"email:d{n}@x.org", "phone:+12025550103"] for n in range(2)], 2),
-    "5 emails and an allowed phone": ([[f"email:ok{n}@x.org", "phone:+12025550155"] for n in range(5)], 1),
+    "5 emails and a phone that is never shared": ([[f"email:ok{n}@x.org", "phone:+12025550155"] for n in range(5)], 5),
     "a chain of 30 emails": ([[f"email:n{n:02}@x.org", f"email:n{n + 1:02}@x.org"] for n in range(29)], 2),
     "an alias": ([["user_id:old", "user_id:new"]], 1),
     "emails whose hashes collide": ([["email:person1223@firm437.com"], ["email:person1523@firm137.com"]], 2),
@@ -89,15 +89,15 @@ def test_records_make_this_many_entities(ids, case):
     assert len({ids[name] for names in records for name in names}) == expected
 
 
-def test_shared_device_stays_with_the_first_user_and_merges_nobody(built, ids):
-    assert ids["anonymous_id:c1"] == ids["user_id:u1"] != ids["user_id:u2"]
-    assert participants(built, "second") == [ids["user_id:u2"]]
-    assert conflicts(built, "c1") == [("key_conflict", "u2", None)]
+def test_shared_device_goes_to_the_latest_user_and_merges_nobody(built, ids):
+    assert ids["anonymous_id:c1"] == ids["user_id:u2"] != ids["user_id:u1"]
+    assert participants(built, "first") == [ids["user_id:u1"]]
+    assert conflicts(built, "c1") == [("key_conflict", "u1", None)]
 
 
 def test_users_stay_apart_at_any_distance_and_the_refused_link_is_named(built, ids):
     assert ids["user_id:far1"] != ids["user_id:far2"]
-    assert conflicts(built, "far") == [("key_conflict", "far2@x.org", None)]
+    assert conflicts(built, "far") == [("key_conflict", "far1@x.org", None)]
 
 
 def test_shared_identifier_is_listed_with_its_count(built):
@@ -120,7 +120,7 @@ def test_edge_ids_of_two_sources_do_not_meet(ids):
 
 
 def test_id_is_the_types_prefix_and_a_hash_of_the_least_identifier(built, ids):
-    assert ids["user_id:u1"] == "per_" + md5(b"anonymous_id-c1").hexdigest()
+    assert ids["user_id:u2"] == "per_" + md5(b"anonymous_id-c1").hexdigest()
     assert ids["group_id:g1"] == "grp_" + md5(b"domain-firm.example").hexdigest()
     found = built.rows("select entity_id from entity_identifiers_to_entity_id where identifier_value = 'X1' order by 1")
     assert found == [(f"{name}_{md5(b'code-X1').hexdigest()}",) for name in ("product", "project")]
