@@ -95,9 +95,9 @@ class _Rounds:
     def judge_the_data(self) -> None:
         """Lifts two doubts where the sure matches have shown that the data itself is the likelier explanation.
 
-        Where a third of the records are duplicates, one with a name and little else is more likely another than a namesake.
-        And about one person in thirty is a twin, so far more "twins" than that are given names written wrongly,
-        as are those that an official number has proved to be.
+        Where a third of the records are duplicates, one with a name and little else is more likely another duplicate
+        than a namesake. And about one person in thirty is a twin, so far more "twins" than that are given names written
+        wrongly, as are those that an official number has proved to be.
         """
         self._score()
         twins = self._count(f"scores where doubt = 'could be twins' and weight >= {self._merge_weight}")
