@@ -101,10 +101,23 @@ def test_a_row_that_only_starts_like_the_header_is_data(folder):
     assert folder.read(PEOPLE).identifiers() == ["007", "8", "Id"]
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("cp1250", "Jiří Dvořák"), ("cp1252", "Jäääär OÜ")])
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        *(("cp1250", name) for name in ("Jiří Dvořák", "Tomáš Dvořák", "Łukasz Wałęsa")),
+        *(("cp1252", name) for name in ("Jäääär OÜ", "Nicolò Ruggieri", "Giosuè Donà", "Fabián Viñas")),
+    ],
+)
 def test_a_windows_encoding_need_not_be_named(folder, encoding, name):
     folder.write("people.csv", f"Id,Full Name\n1,{name}\n".encode(encoding))
     assert folder.read(PEOPLE).traits() == [("1", "name", name)]
+
+
+def test_one_word_that_two_encodings_read_well_asks_for_the_encoding(folder):
+    folder.write("people.csv", "Id,Full Name\n1,Eirik Bøe\n".encode("cp1252"))
+    with pytest.raises(NexusError, match=r"people\.csv: a word is Bøe in Windows-1252 and Bře in Windows-1250"):
+        folder.read(PEOPLE)
+    assert folder.read(PEOPLE + "encoding: cp1252").traits() == [("1", "name", "Eirik Bøe")]
 
 
 def test_files_of_one_glob_may_differ_in_format_and_columns(folder):

@@ -38,7 +38,7 @@ def _unfolded_text(file: File, declared: str | None) -> str:
         raise NexusError(f"it is over the limit of {MAX_CALENDAR_BYTES:,} bytes. Split it.", place=file.name)
     # A line may be folded inside a character, so it is unfolded before it is decoded.
     content = _FOLD.sub(b"", content)
-    with file.decoding(encoding := encoding_of(BytesIO(content), declared)):
+    with file.decoding(encoding := encoding_of(file.name, BytesIO(content), declared)):
         return re.sub(_FOLD.pattern.decode(), "", content.decode(encoding))
 
 

@@ -70,7 +70,7 @@ class File:
     def lines(self, encoding: str | None, max_line: int | None = None) -> Iterator[io.TextIOWrapper]:
         """Its text as a stream, with its line ends as they are."""
         with self.open(max_line) as stream:
-            chosen = encoding_of(stream, encoding)
+            chosen = encoding_of(self.name, stream, encoding)
         with self.open(max_line) as stream, self.decoding(chosen):
             yield io.TextIOWrapper(stream, chosen, newline="")
 
