@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,6 +37,7 @@ _MONTHS = (
 _DATE = re.compile(rf"(?<!\d)(\d\d ?){{0,2}}20\d\d( ?\d\d){{0,5}}(?!\d)|(?<![a-z])({_MONTHS})(?![a-z])")
 # Suffixes; a browser's `(2)`; dlt's and Airbyte's load ids; Spark's parts; partition folders.
 _NOT_THE_NAME = re.compile(r"(\.[a-z]\w{1,6})?(\.gz)?$|\(\d+\)|(?<!\d)1\d{9}(\.\d|\d{3}).*|^part-\d.*|.*=.*", re.I)
+_LARGE_BYTES = 1_000_000
 LOADERS_OWN = re.compile(r"(^|/)(_dlt_|_airbyte_|init$)")
 
 
@@ -68,24 +69,33 @@ class Exports:
 def sort_exports(db: DuckDBPyConnection, paths: Sequence[Path]) -> Exports:
     """Files of one folder with the same columns and, but for a date or a load's id, the same name are one table."""
     exports, series = Exports(), defaultdict[object, list[Table]](list)
-    for path in {path.resolve(): path for given in paths for path in _files_in(given)}.values():
+    found = {path.resolve(): path for given in paths for path in _files_in(given)}.values()
+    places = {path: place for place, path in enumerate(found)}
+
+    def pass_over(path: Path, error: NexusError) -> None:
+        if path in paths:
+            raise error
+        exports.passed_over.append(f"Passed over {error}")
+
+    # A loader leaves thousands of files, which would be slow to sample one by one.
+    loads = defaultdict[object, list[Path]](list)
+    for path in found:
         try:
             if connector := _connector_for(path):
                 exports.by_connector[connector].append(path)
-                continue
-            table = _table(db, [path])
+            else:
+                loads[_name_and_folder(path.resolve()), _outline(db, path)].append(path)
         except NexusError as error:
-            if path in paths:
-                raise
-            exports.passed_over.append(f"Passed over {error}")
-            continue
+            pass_over(path, error)
+    for table in (table for files in loads.values() for table in _readable_tables(db, files, pass_over)):
         # A JSON file lacks the fields that are empty in all of its rows.
-        columns = None if format_of(_file(path)) == "json" else frozenset(table.sample.columns)
+        columns = None if format_of(_file(table.files[0])) == "json" else frozenset(table.sample.columns)
         series[table.system, table.sample.name, table.location.get("root"), columns].append(table)
     for alike in series.values():
         while alike:
             same = [table for table in alike if table is alike[0] or have_alike_columns(table, alike[0])]
-            exports.tables.append(_table(db, [table.files[0] for table in same]) if len(same) > 1 else same[0])
+            files = sorted((path for table in same for path in table.files), key=places.__getitem__)
+            exports.tables.append(_table(db, files) if len(same) > 1 else same[0])
             alike = [table for table in alike if table not in same]
     return exports
 
@@ -128,6 +138,32 @@ def _connector_for(path: Path) -> str | None:
         return "google_calendar"
     start = start.replace(b"\0", b"") if holds_json(file) else b""
     return next((name for name, marks in _CONNECTOR_MARKS.items() if all(re.search(m, start) for m in marks)), None)
+
+
+def _outline(db: DuckDBPyConnection, path: Path) -> object:
+    """What files with the same columns have in common. Of JSON Lines, only the first line's keys are quick to tell."""
+    if (kind := format_of(file := _file(path))) == "spreadsheet":
+        return path
+    if kind == "json":
+        return frozenset(re.findall(rb'"([^"]*)"\s*:', file.start(100_000).partition(b"\n")[0])) or path
+    # A large file is not worth opening twice.
+    if path.stat().st_size > _LARGE_BYTES:
+        return path
+    return tuple(column.name for batch in open_files(db, [file], FileOptions()) for column in batch.columns)
+
+
+def _readable_tables(
+    db: DuckDBPyConnection, paths: Sequence[Path], pass_over: Callable[[Path, NexusError], None]
+) -> list[Table]:
+    """The files as one table or, if some cannot be read, the rest as several."""
+    try:
+        return [_table(db, paths)]
+    except NexusError as error:
+        if len(paths) == 1:
+            pass_over(paths[0], error)
+            return []
+    half = len(paths) // 2
+    return _readable_tables(db, paths[:half], pass_over) + _readable_tables(db, paths[half:], pass_over)
 
 
 def _table(db: DuckDBPyConnection, paths: Sequence[Path]) -> Table:

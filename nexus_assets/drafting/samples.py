@@ -73,17 +73,21 @@ class Sample:
             return False
         orders = {"plain": "null", "dmy": "true", "mdy": "false"}
         readings = ", ".join(f"{time_sql('text', day_first=order)} as {name}" for name, order in orders.items())
-        values = f"from (select distinct {self.sql(column)} as text from {self.table}) where text is not null"
+        # Times are slow to read, so those of one day are read as one.
+        values = rf"""
+            select regexp_replace(written, '\d\d?:\d\d(:\d\d([.,]\d+)?)?', '10:00:00') as text, count(*) as times
+            from (select distinct {self.sql(column)} as written from {self.table}) where written is not null
+            group by all"""
         # A date that has one reading settles the order for the rest, unless another says the opposite.
         return bool(
             self.ask(f"""
                 with counts as (
                     select
-                        2 * count(coalesce(dmy, mdy)) > count(*) as are_times,
+                        2 * sum(times) filter (coalesce(dmy, mdy) is not null) > sum(times) as are_times,
                         bool_or(dmy is not null and mdy is null) as is_day_first,
                         bool_or(dmy is null and mdy is not null) as is_month_first,
                         bool_or(plain is null and dmy <> mdy) is true as is_in_doubt
-                    from (select {readings} from ({values}))
+                    from (select times, {readings} from ({values}))
                 )
                 select are_times and (is_day_first <> is_month_first or not (is_in_doubt or is_day_first))
                 from counts
@@ -98,9 +102,9 @@ class Sample:
         is_ambiguous = f"regexp_full_match({digits}, {literal(AMBIGUOUS_NUMBER)})"
         return bool(
             self.ask(f"""
-                select 2 * count({number_sql("text")}) > count(text)
+                select 2 * sum(cells) filter ({number_sql("text")} is not null) > sum(cells)
                     and (not bool_or({is_ambiguous}) or bool_or(regexp_matches({digits}, '[.,]\\d\\d?$')))
-                from (select {self.sql(column)} as text from {self.table})
+                from (select {self.sql(column)} as text, count(text) as cells from {self.table} group by 1)
             """)
         )
 

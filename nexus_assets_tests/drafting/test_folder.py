@@ -92,6 +92,16 @@ def test_a_folder_is_drafted_without_the_files_that_hold_no_data(nexus, tmp_path
     assert names_in(tmp_path / "new") == TOOLING | {"sources/contacts/contacts.csv", "sources/gmail/hello.eml"}
 
 
+def test_one_damaged_load_among_many_is_passed_over(nexus, tmp_path):
+    loads = {
+        f"{1740808800 + number}.12.ab.jsonl": f'{{"id": {number}, "email": "{number}@x.org"}}\n' for number in range(5)
+    }
+    damaged = "1740808802.34.cd.jsonl"
+    save(tmp_path / "users", loads | {damaged: '{"id": 7, "email": "7@x.org"}\n{"id": 8, "em'})
+    assert f"Passed over users/{damaged}, line 2: malformed JSON" in nexus("init", "new", "users").output
+    assert names_in(tmp_path / "new") == TOOLING | {f"sources/users/{name}" for name in loads}
+
+
 def test_a_failure_after_drafting_leaves_no_folder(nexus, tmp_path, monkeypatch):
     save(tmp_path, {"contacts.csv": samples.CONTACTS})
     monkeypatch.setattr(folder, "config_schema", lambda: {}["key"])
