@@ -1,5 +1,6 @@
 """Write drafted sources as a `nexus.yaml` that explains itself."""
 
+import re
 import textwrap
 from collections.abc import Container, Iterable, Sequence
 from typing import Any
@@ -56,7 +57,8 @@ class _Dumper(yaml.SafeDumper):
     def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
         node = super().represent_mapping(tag, mapping, flow_style)
         is_short = len(str(mapping)) < _WIDTH - 30 or "a_role" in mapping
-        node.flow_style = node.flow_style and is_short and not mapping.keys() & {"files", "sql"}
+        is_url = any(re.search(r"://|\$\{", value) for value in mapping.values() if isinstance(value, str))
+        node.flow_style = node.flow_style and is_short and not is_url and not mapping.keys() & {"files", "sql"}
         return node
 
 
