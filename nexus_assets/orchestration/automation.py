@@ -142,7 +142,7 @@ def _state(project: Project) -> str:
     files = [project.root / "nexus.yaml", project.overrides, project.suppressions, *watched_files(project)]
     files += watched_model_files(project)
     states = []
-    for file in sorted(set(files)):
+    for file in sorted(files, key=str):
         with suppress(OSError):
             states.append((str(file), file_state(file)))
     return fingerprint(states)

@@ -97,7 +97,8 @@ def watched_files(project: Project) -> list[Path]:
     sources = project.settings.sources
     patterns = [str(each) for source in sources for each in source.locations if is_on_disk(each)]
     patterns += [table.sql for source in sources for table in source.tables.values() if table.sql]
-    return sorted({project.root / path for pattern in patterns for path in find_files(project.root, pattern)})
+    paths = {path for pattern in patterns for path in find_files(project.root, pattern)}
+    return [project.root / path for path in sorted(paths)]
 
 
 def remote_locations(settings: Settings) -> list[Location]:

@@ -129,7 +129,7 @@ def as_mail(folder, name):
 
 
 def as_calendar(folder, name):
-    stage_conversations(folder.db, read_meetings([File(1, name, folder.root / name)], None, UTC))
+    stage_conversations(folder.db, read_meetings([File(1, name, folder.root / name)], None, UTC, {}))
 
 
 def as_calls(folder, name):

@@ -72,7 +72,7 @@ def test_clean_parquet_is_read_where_it_lies(folder):
         f"select {IDS}, 'a' as identifier_value, 'plan' as trait_name, 'pro' as trait_value",
     )
     assert folder.read("tables: {entity_traits: in.parquet}").traits() == [("a", "plan", "pro")]
-    assert list(folder.selects) == ["entity_traits"]
+    assert folder.selects.keys() == {"entity_traits", "row_counts"}
     assert folder.db.execute("show all tables").fetchall() == []
 
 

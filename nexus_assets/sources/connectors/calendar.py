@@ -44,11 +44,15 @@ class _Series:
     """The date of the newest file that has it."""
 
 
-def read_meetings(files: Sequence[File], encoding: str | None, zone: tzinfo) -> Iterator[Found]:
-    """The meetings in some files, oldest file first: one for each occurrence, and what could not be used."""
+def read_meetings(files: Sequence[File], encoding: str | None, zone: tzinfo, sizes: dict[int, int]) -> Iterator[Found]:
+    """The meetings in some files, oldest file first: one for each occurrence, and what could not be used.
+
+    Fills `sizes` with how many entries each file has, by its key. Those that a later file replaces count too.
+    """
     by_uid, uids = defaultdict[str, _Series](_Series), dict[str, str]()
     for file in files:
         calendars, rejections = read_calendars(file, encoding, uids)
+        sizes[file.key] = len(rejections) + sum(len(calendar.walk("VEVENT")) for calendar in calendars)
         yield from ((file.key, rejection) for rejection in rejections)
         for calendar in calendars:
             yield from _gather(by_uid, calendar, file, zone)

@@ -30,14 +30,16 @@ def find_files(root: Path, pattern: str) -> list[str]:
         return [written.as_posix()]
     if (root / written).is_dir():
         written = Path(glob.escape(str(written)), "**/*")
-    found = map(Path, glob.glob(any_case_suffix(written), root_dir=root, recursive=True))  # noqa: PTH207
-    return [path.as_posix() for path in found if _is_data(root, path)]
+    found = glob.glob(any_case_suffix(written), root_dir=root, recursive=True)  # noqa: PTH207
+    return [path.replace(os.sep, "/") for path in found if _is_data(root, path)]
 
 
 def _as_path(pattern: str) -> Path:
     return Path(pattern.replace("\\", "/")).expanduser()
 
 
-def _is_data(root: Path, path: Path) -> bool:
-    is_own = path.name in _OWN_FILES and (root / path).parent.samefile(root)
-    return not (is_own or NOT_DATA.match(path.name)) and (root / path).is_file()
+def _is_data(root: Path, path: str) -> bool:
+    """With no `Path`, which is slow to make: the sensor asks this of every file, every few seconds."""
+    folder, name = os.path.split(whole := os.path.join(root, path))  # noqa: PTH118
+    is_own = name in _OWN_FILES and root.samefile(folder)
+    return not (is_own or NOT_DATA.match(name)) and os.path.isfile(whole)  # noqa: PTH113
