@@ -18,6 +18,8 @@ def write(engine: Engine, step: Step, select: str) -> bool:
         engine.create_view(model.name, select)
     elif step.write == "create" or _has_other_columns(engine, step, select):
         engine.create_table(model.name, select, {column.name: column.type for column in model.columns})
+        if step.keeps_changes:
+            engine.create_table(f"changes.{model.table}", f"select * from {model.name}")
     elif step.write == "replace":
         engine.replace_rows(model.name, step.condition, select)
     else:
