@@ -45,12 +45,14 @@ class Renderer:
     """The scopes that limit this run; None for all. A test against any other is `true`."""
     stand_ins: Mapping[str, str] = field(default_factory=dict)
     """Tables to read in place of others, through any views."""
+    narrows_views: bool = True
+    """A `work` view that tests a scope, itself or through other views, is written out so that the test applies."""
 
     def select(self, model: Model) -> Rendered:
         """A model's SELECT. A stored view outlasts the run, so no scope limits it."""
         if not model.is_packaged:
             return Rendered(model.sql)
-        renderer = replace(self, limiting=()) if model.is_view and model.is_stored else self
+        renderer = replace(self, limiting=(), narrows_views=False) if model.is_view and model.is_stored else self
         return _Text(renderer, model, model.sql, model.lines["sql"]).render()
 
     def condition(self, model: Model, key: str, condition: str) -> Rendered:
@@ -154,7 +156,7 @@ class _Text:
     def _written_out(self, view: Model) -> Rendered | None:
         """A view's SQL, if the stored view will not do: that tests no scope, and reads no stand-in."""
         stand_ins = self._renderer.stand_ins.values()
-        may_narrow = view.schema == "work" and not (self._model.is_view and self._model.is_stored)
+        may_narrow = view.schema == "work" and self._renderer.narrows_views
         if not (view.is_view and (may_narrow or stand_ins)):
             return None
         body = _Text(self._renderer, view, view.sql, view.lines.get("sql", 1)).render()

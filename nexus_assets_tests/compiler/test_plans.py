@@ -91,8 +91,8 @@ def test_compiling_writes_nothing(project):
 
 
 def test_one_text_serves_a_full_build_and_an_incremental_one(project):
-    def step():
-        return next(step for step in plan_of(project).steps if step.model.name == "work.repeated_events")
+    def step(name="work.repeated_events"):
+        return next(step for step in plan_of(project).steps if step.model.name == name)
 
     project.put(record("user_id:1"))
     assert (step().write, step().reason, "scope." in step().sql) == ("create", "everything is worked out again", False)
@@ -100,6 +100,8 @@ def test_one_text_serves_a_full_build_and_an_incremental_one(project):
     project.put(record("user_id:2"), file="2")
     assert (step().write, step().reason) == ("merge", None)
     assert step().condition == "event_id in (select event_id from scope.events)"
+    # This one's scope is tested two views further down.
+    assert "scope.affected" in step("work.declared_relationships").sql
 
 
 def test_a_project_that_has_erased_nobody_has_no_step_for_erasure(project):
