@@ -14,14 +14,7 @@ columns:
 with name_rows as not materialized (
     select identifier_key, record_key, event_id, occurred_at, trait_name, trait_value
     from work.trait_rows
-    where
-        is_name_trait(trait_name)
-        and trait_value != ''
-        -- A shared identifier is in no anchor's component, so the scope may lack it.
-        and (
-            in_scope(identifier_key, scope.regrouped)
-            or identifier_key in (select shared_identifiers.identifier_key from previous.shared_identifiers)
-        )
+    where is_name_trait(trait_name) and trait_value != '' and in_scope(identifier_key, scope.named)
 ),
 
 name_parts as (

@@ -12,6 +12,7 @@ with records as (
         max(occurred_at) as last_seen_at
     from work.record_rows
     semi join scratch.linking_buckets on bucket(record_rows.record_key) = linking_buckets.bucket
+    where in_scope(record_key, scope.records)
     group by record_key
 ),
 

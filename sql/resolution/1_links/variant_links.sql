@@ -16,9 +16,15 @@ with chosen as (
     select * from work.variants where in_scope(identifier_key, scope.variants)
 ),
 
-standards as (
-    select identifier_key as standard_key, entity_type, identifier_type, identifier_value as standard_value
+ever_read as materialized (
+    select identifier_key, entity_type, identifier_type, identifier_value as standard_value
     from work.identifiers
+    where identifier_value in (select chosen.standard_value from chosen)
+),
+
+standards as (
+    select identifier_key as standard_key, entity_type, identifier_type, standard_value
+    from ever_read
     semi join work.sightings using (identifier_key)
 ),
 
