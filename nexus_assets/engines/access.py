@@ -93,17 +93,17 @@ def format_version(db: duckdb.DuckDBPyConnection) -> int:
 
 
 @contextmanager
-def open_engine(project: Project) -> Iterator[Engine]:
-    """An engine on a draft of the results. The caller holds the writer lock."""
-    with (_open_spark if _is_on_spark(project) else _open_duckdb)(project) as engine:
+def open_engine(project: Project, *, is_preview: bool = False) -> Iterator[Engine]:
+    """An engine on a draft of the results. The caller holds the writer lock. A preview changes no file outside it."""
+    with _open_spark(project) if _is_on_spark(project) else _open_duckdb(project, is_preview) as engine:
         yield engine
 
 
 @contextmanager
-def _open_duckdb(project: Project) -> Iterator[Engine]:
+def _open_duckdb(project: Project, is_preview: bool) -> Iterator[Engine]:
     from nexus_assets.engines.duckdb.engine import DuckEngine
 
-    with open_draft(project) as draft, closing(DuckEngine(project, draft)) as engine:
+    with open_draft(project, uses_spare=not is_preview) as draft, closing(DuckEngine(project, draft)) as engine:
         if not _leads_to_parquet(engine.db):
             yield engine
             return

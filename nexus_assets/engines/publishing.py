@@ -4,19 +4,18 @@ import errno
 import os
 import re
 import shutil
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from nexus_assets.config.project import Project
+from nexus_assets.engines.copying import copy_over, keep_spare, take_spare
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
 from nexus_assets.sources.privacy import Audience, audience, make_folder
@@ -32,10 +31,15 @@ class Draft:
 
     path: Path
     target: Path
+    spare: Path
     readers: Audience
     wait_for_copy: Callable[[], None] = lambda: None
 
-    def publish(self) -> None:
+    def publish(self, *, keeps_spare: bool = False) -> None:
+        """With `keeps_spare`, the file that it replaces stays on disk until the next run."""
+        self.spare.unlink(missing_ok=True)
+        if keeps_spare:
+            keep_spare(self.target, self.spare)
         try:
             self._put_in_place(self.path)
         except OSError as error:
@@ -59,7 +63,8 @@ class Draft:
 
 def new_draft(project: Project) -> Draft:
     """If `nexus.duckdb` is a symbolic link, the file that it leads to is the one to replace."""
-    return Draft(project.private / "draft" / project.database.name, project.database.resolve(), audience(project))
+    path = project.private / "draft" / project.database.name
+    return Draft(path, project.database.resolve(), project.private / "spare.duckdb", audience(project))
 
 
 def _landing(database: Path) -> Path:
@@ -132,7 +137,7 @@ def attach_read_only(database: Path, notify: Notify | None = None) -> duckdb.Duc
 
 
 @contextmanager
-def open_draft(project: Project) -> Iterator[Draft]:
+def open_draft(project: Project, *, uses_spare: bool) -> Iterator[Draft]:
     """A copy of the results to work on. The caller holds the writer lock and a read-only connection."""
     draft = new_draft(project)
     path = draft.path
@@ -143,22 +148,15 @@ def open_draft(project: Project) -> Iterator[Draft]:
         return
     if write_ahead_log(project.database).exists():
         shutil.copyfile(write_ahead_log(project.database), write_ahead_log(path))
+    if uses_spare:
+        take_spare(draft.spare, path)
     # Closing any descriptor of the old file drops this process's lock on it, so this one stays open.
     with (
-        project.database.open("rb") as published,
-        path.open("wb", buffering=0) as copy,
+        project.database.open("rb", buffering=0) as published,
+        path.open("rb+" if path.exists() else "wb", buffering=0) as copy,
         ThreadPoolExecutor(1) as worker,
     ):
-        copied = worker.submit(_copy, published, copy)
+        copied = worker.submit(copy_over, published, copy)
         # Flushing now, while the models are built, leaves little to flush when publishing.
         worker.submit(os.fsync, copy.fileno())
         yield replace(draft, wait_for_copy=copied.result)
-
-
-def _copy(source: BinaryIO, target: BinaryIO) -> None:
-    if sys.platform != "linux" or os.fstat(source.fileno()).st_dev != os.fstat(target.fileno()).st_dev:
-        shutil.copyfileobj(source, target)
-        return
-    # In the kernel, and by sharing blocks on a file system that can.
-    while os.copy_file_range(source.fileno(), target.fileno(), 1 << 30):
-        pass

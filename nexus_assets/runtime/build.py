@@ -131,7 +131,7 @@ def preview(
         plan = _compile(project, published, notify, None, full_refresh)
         if not plan.steps:
             return Preview()
-        with run_draft(plan, published, on_step, notify) as draft:
+        with run_draft(plan, published, on_step, notify, is_preview=True) as draft:
             holds, changes = draft.entry.holds, draft.entry.changes
             return Preview(plan.reasons, bool(holds), holds, changes, find_examples(draft.comparison, changes))
 

@@ -54,9 +54,11 @@ def open_published(project: Project, notify: Notify) -> Iterator[Published]:
 
 
 @contextmanager
-def run_draft(plan: Plan, published: Published, on_step: OnStep, notify: Notify) -> Iterator[Draft]:
+def run_draft(
+    plan: Plan, published: Published, on_step: OnStep, notify: Notify, *, is_preview: bool = False
+) -> Iterator[Draft]:
     """It writes nothing outside the draft. The caller holds the writer lock."""
-    with open_engine(plan.project) as engine:
+    with open_engine(plan.project, is_preview=is_preview) as engine:
         migrate(engine)
         rename_stored_types(engine, plan)
         execution, results = Execution(plan, engine), []

@@ -140,7 +140,7 @@ class DuckEngine(DuckReader):
         self._detach()
         if self._is_forgetting:
             rewrite(self.db, self._draft.path, _FILE_OPTIONS)
-        self._draft.publish()
+        self._draft.publish(keeps_spare=not self._is_forgetting)
 
     def close(self) -> None:
         self.db.close()
