@@ -45,11 +45,13 @@ class Alchemy(Connection):
         return pa.RecordBatchReader.from_batches(schema, batches())
 
     def append(self, schema: str | None, table: str, rows: pa.RecordBatchReader) -> int:
-        columns: list[sa.ColumnClause[Any]] = [sa.column(sa.quoted_name(name, True)) for name in rows.schema.names]
-        insert = sa.table(sa.quoted_name(table, True), *columns, schema=schema).insert()
         count = 0
         for batch in filter(len, rows):
-            self._connection.execute(insert, batch.to_pylist())
+            # Most traits are empty in most rows, and each cell that is sent costs time in Python.
+            names = [name for name in batch.schema.names if batch[name].null_count < len(batch)]
+            columns: list[sa.ColumnClause[Any]] = [sa.column(sa.quoted_name(name, True)) for name in names]
+            insert = sa.table(sa.quoted_name(table, True), *columns, schema=schema).insert()
+            self._connection.execute(insert, batch.select(names).to_pylist())
             count += len(batch)
         return count
 
