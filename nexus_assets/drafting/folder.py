@@ -80,7 +80,13 @@ def _write_project(folder: Path, contents: Contents) -> list[str]:
     }
     kept = [name for name in tooling if (folder / name).exists()]
     _write(folder, {name: content for name, content in tooling.items() if name not in kept} | dict(contents))
-    return [f"{name} was there already, and is unchanged." for name in kept]
+    notes = {name: f"{name} was there already, and is unchanged." for name in kept}
+    ignored = folder / ".gitignore"
+    if ".env" in contents and b".env" not in ignored.read_bytes().split():
+        with ignored.open("a") as stream:
+            stream.write("\n.env\n")
+        notes[".gitignore"] = ".gitignore was there already, and now lists .env, which holds the database's password."
+    return list(notes.values())
 
 
 def _write(folder: Path, contents: Contents) -> None:

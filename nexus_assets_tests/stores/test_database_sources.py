@@ -294,13 +294,15 @@ def test_init_drafts_a_project_from_the_tables_and_keeps_the_password_apart(data
     add_users(database, [1, 2, 3])
     if database.kind in ("postgresql", "duckdb"):
         database.run('create schema "Crm"', """create table "Crm"."Open Leads" as select 'u4@x.org' as email""")
-    result = CliRunner().invoke(main, ["init", str(root := tmp_path / "new"), database.address])
+    (root := tmp_path / "new").mkdir()
+    (root / ".gitignore").write_text("mine")
+    result = CliRunner().invoke(main, ["init", str(root), database.address])
     assert result.exit_code == 0, result.output
     assert "settings: not mapped" in result.output
     assert PASSWORD not in result.output + (root / "nexus.yaml").read_text()
     if database.url.password:
         assert stat.S_IMODE((root / ".env").stat().st_mode) == 0o600
-        assert ".env" in (root / ".gitignore").read_text().split()
+        assert (root / ".gitignore").read_text().split() == ["mine", ".env"]
     build(load_project(root))
     assert Nexus(root).counts()["person"] == (4 if database.kind in ("postgresql", "duckdb") else 3)
     assert stat.S_IMODE((root / "nexus.duckdb").stat().st_mode) == 0o600 or not database.url.password

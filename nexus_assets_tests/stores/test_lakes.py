@@ -100,6 +100,23 @@ def test_a_row_that_a_deletion_vector_marks_is_left_out(project):
     assert names(read_files(project, "lake").build()) == ["User 1", "User 3"]
 
 
+def test_a_renamed_column_is_read_by_its_new_name(project):
+    """With column mapping the files keep the old name, and a reader that ignores it finds only nulls."""
+    write_deltalake(project.root / "lake", users(1).rename_columns(["id", "email", "old_name", "part"]))
+    log = project.root / "lake/_delta_log"
+    actions = map(json.loads, (log / f"{0:020}.json").read_text().splitlines())
+    [table] = [action["metaData"] for action in actions if "metaData" in action]
+    schema = json.loads(table["schemaString"])
+    for number, field in enumerate(schema["fields"], 1):
+        field["metadata"] = {"delta.columnMapping.id": number, "delta.columnMapping.physicalName": field["name"]}
+        field["name"] = field["name"].removeprefix("old_")
+    table["schemaString"] = json.dumps(schema)
+    table["configuration"] = {"delta.columnMapping.mode": "name", "delta.columnMapping.maxColumnId": "4"}
+    actions = [{"protocol": {"minReaderVersion": 2, "minWriterVersion": 5}}, {"metaData": table}]
+    (log / f"{1:020}.json").write_text("\n".join(map(json.dumps, actions)))
+    assert names(read_files(project, "lake").build()) == ["User 1"]
+
+
 @pytest.mark.parametrize(("mark", "kind"), [("metadata/v1.metadata.json", "Iceberg"), (".hoodie/a.commit", "Hudi")])
 def test_other_table_formats_are_refused(project, mark, kind):
     project.write(f"lake/{mark}", "{}").write("lake/data/a.parquet", "")
