@@ -3,16 +3,17 @@
 The guards are the rows of `sql/resolution/2_groups/guards.sql`. The README beside it has a worked example.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import combinations, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from nexus_assets.identity.name_lists import parse_name_list
+from nexus_assets.identity.name_lists import compare_name_lists, parse_name_list
 from nexus_assets.identity.names import Name, compare_name_sets
 
 DECISIONS = pa.schema(
@@ -111,7 +112,7 @@ def _decide(
     rows: Sequence[tuple[Any, ...]], guards: str, kept: Collection[tuple[int, int]]
 ) -> tuple[list[tuple[int, int, str | None, str | None]], dict[int, _Side]]:
     """The decisions, and the side that each identifier ends on. Only a separation can refuse a link that is `kept`."""
-    decisions = []
+    decisions, disputed = [], _disputed_emails(rows)
     sides: dict[int, _Side] = {}
     for row in rows:
         action, anchor, linked = row[1], _End._make(row[3:8]), _End._make(row[8:])
@@ -127,11 +128,27 @@ def _decide(
             if action == "link" and any(sides[key] is large for key in small.separated_from):
                 refusal = ("override", None)
             elif action == "link" and (anchor.key, linked.key) not in kept:
-                refusal = _refusal(small, large, anchor, linked, _guards_through(row[2], guards))
+                classes = (row[2], "disputed") if linked.key in disputed else (row[2],)
+                refusal = _refusal(small, large, anchor, linked, _guards_through(classes, guards))
             if refusal is None:
                 _merge(small, large, sides)
         decisions.append((anchor.key, linked.key, *(refusal or (None, None))))
     return decisions, sides
+
+
+def _disputed_emails(rows: Sequence[tuple[Any, ...]]) -> set[int]:
+    """The emails that two ids of one type have, whose names clash. More than one person uses such an address."""
+    names: dict[tuple[int, str], set[str]] = defaultdict(set)
+    for row in rows:
+        if row[1:3] == ("link", "email"):
+            anchor, linked = _End._make(row[3:8]), _End._make(row[8:])
+            if anchor.names and anchor.identifier_class in ("key", "id"):
+                names[linked.key, anchor.type].add(anchor.names)
+    return {
+        email
+        for (email, _), of_each_id in names.items()
+        if any(compare_name_lists(*pair) == "clash" for pair in combinations(of_each_id, 2))
+    }
 
 
 def _alone(end: _End) -> _Side:
@@ -139,10 +156,10 @@ def _alone(end: _End) -> _Side:
 
 
 @cache
-def _guards_through(link_class: str, guards: str) -> list[_Guard]:
-    """The guards on one class of link, in order."""
+def _guards_through(classes: tuple[str, ...], guards: str) -> list[_Guard]:
+    """The guards on a link of these classes, in order."""
     rows = sorted(map(str.split, guards.split(",")), key=lambda row: int(row[0]))
-    return [_Guard(rule, held, names) for _, rule, through, held, names in rows if through in ("any", link_class)]
+    return [_Guard(rule, held, names) for _, rule, through, held, names in rows if through in ("any", *classes)]
 
 
 def _refusal(one: _Side, other: _Side, anchor: _End, linked: _End, guards: list[_Guard]) -> _Refusal | None:

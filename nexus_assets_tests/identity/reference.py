@@ -6,6 +6,7 @@ has one, is a trait of its event that names the member `named`.
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import combinations
 
 WEAK_TYPES = ["phone", "anonymous_id", "device_id", "cookie_id", "session_id"]
 KEY, NORMAL, WEAK = range(3)
@@ -58,6 +59,7 @@ def resolve(records, rules, merges=(), separations=(), still_shared=frozenset())
     links = _links(records, rules, shared)
     spellings = {link for link in _spelling_links(everything) if shared.isdisjoint(link)}
     lost = {link for link in links if _is_lost(link, links, records, rules)}
+    disputed = _disputed(links.keys() - lost, names, rules)
     side = {each: frozenset([each]) for each in everything}
 
     def join(a, b):
@@ -88,7 +90,7 @@ def resolve(records, rules, merges=(), separations=(), still_shared=frozenset())
             continue
         is_kept_apart = any((a in one and b in two) or (b in one and a in two) for a, b in separations)
         verdict = _compare(_side_names(one, names, rules), _side_names(two, names, rules))
-        guard = None if link in kept else _refusal(link, one, two, verdict, link in lost, rules)
+        guard = None if link in kept else _refusal(link, one, two, verdict, link in lost, link[1] in disputed, rules)
         if rule := "override" if is_kept_apart else guard:
             refused[link] = rule
         else:
@@ -202,7 +204,17 @@ def _is_lost(link, links, records, rules):
     return has_rival and any(each[0] == value[0] for record in own if record.time > held_at for each in record.members)
 
 
-def _refusal(link, one, two, verdict, is_lost, rules):
+def _disputed(links, names, rules):
+    by_email = [link for link in links if _class(link[0], rules) in ("key", "id") and _class(link[1], rules) == "email"]
+    return {
+        email
+        for (one, email), (two, other) in combinations(by_email, 2)
+        if (one[0], email) == (two[0], other)
+        and _compare(_side_names({one}, names, rules), _side_names({two}, names, rules)) == "clash"
+    }
+
+
+def _refusal(link, one, two, verdict, is_lost, is_disputed, rules):
     anchor, other = link
     through = _class(other, rules)
 
@@ -216,7 +228,7 @@ def _refusal(link, one, two, verdict, is_lost, rules):
         return "lost_value"
     if through == "weak" and (both_hold("id") or (both_hold("email") and verdict != "agree")):
         return "weak_link"
-    if verdict == "clash" and (through == "weak" or (through == "email" and both_hold("id"))):
+    if verdict == "clash" and (through == "weak" or is_disputed or (through == "email" and both_hold("id"))):
         return "name_conflict"
     ours, theirs = (Counter(kind for kind, _ in side) for side in (one, two))
     if any(ours[kind] and theirs[kind] and ours[kind] + theirs[kind] > most for kind, most in rules.limits.items()):

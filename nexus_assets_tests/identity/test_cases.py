@@ -40,6 +40,10 @@ COUNTS = {
         ],
         2,
     ),
+    "a couple, one of them in two systems": (
+        [f"{each}, email:w@x.org, {name} Lee" for each, name in [("a:w", "Ben"), ("b:w", "Ann"), ("b:x", "Ben")]],
+        2,
+    ),
     "14 duplicates": ([f"crm_id:n{n}, phone:+12025550108, email:n@x.org, Ida Vell" for n in range(14)], 1),
     "14 names and their address": ([f"crm_id:o{name}, email:o@x.org, {name} Lee" for name in GIVEN_NAMES.split()], 15),
     "14 placeholder names": ([f"crm_id:p{n}, email:p@x.org, Test User" for n in range(14)], 15),
