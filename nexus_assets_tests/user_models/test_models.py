@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from nexus_assets.compiler.user_models.python_models import parse_function
 from nexus_assets.config.project import load_project
 from nexus_assets.errors import NexusError
 from nexus_assets.runtime.loading import load_graph, watched_model_files
@@ -100,6 +101,22 @@ def test_the_sensor_watches_models_and_the_files_they_read_even_when_one_is_brok
     assert {file.name for file in watched_model_files(load_project(copy.root))} == {
         *("broken.sql", "region.sql", "score.py", "shout.sql", "traits.sql", "cities.csv", "weight.txt")
     }
+
+
+@pytest.mark.parametrize(
+    ("expression", "is_always_stale"),
+    [
+        ("pd.read_csv('a.csv', sep=separator)", False),
+        ("Path('a.csv').read_text()", False),
+        ("pd.read_csv(f'{folder}/a.csv')", True),
+        ("(folder / 'a.csv').open()", True),
+        ("pd.read_sql('select 1', connection)", True),
+        ("pd.read_parquet('s3://lake/a.parquet')", True),
+    ],
+)
+def test_a_python_model_that_reads_what_cannot_be_watched_is_always_stale(tmp_path, expression, is_always_stale):
+    _, needs = parse_function(f"def a(): return {expression}", "a", "models/a.py")
+    assert (needs.version(tmp_path) != needs.version(tmp_path)) == is_always_stale
 
 
 @pytest.mark.parametrize(
