@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nexus_assets.packaged import packaged
-from nexus_assets_tests.benchmarks import questions, routes, workload
+from nexus_assets_tests.benchmarks import own_models, questions, routes, workload
 from nexus_assets_tests.benchmarks.timing import apart, dagster, nexus, report, unbuilt, yardstick
 from nexus_assets_tests.benchmarks.workload import Workload
 
@@ -148,6 +148,11 @@ def holds(root, plain):
     report_shares("CRM: exported again, 1% larger", root / "crm")
 
 
+def models(root, plain):
+    """A plan; then a SQL, a Python and a dbt model, each added in turn and followed by a small batch."""
+    own_models.time_models(root, plain)
+
+
 def demo(root, _):
     """The demo, against a Dagster run of one empty asset."""
     (root / "empty.py").write_text("import dagster as dg\n\n\n@dg.asset\ndef empty(): ...\n")
@@ -182,7 +187,7 @@ if __name__ == "__main__":
     scenarios = {
         each.__name__: each
         for each in (first, life, corrections, spill, batches, dirty, shapes, crowd, ways_in, demo, dbt, components)
-    } | {"holds": holds, "postgresql": postgresql}
+    } | {"holds": holds, "models": models, "postgresql": postgresql}
     listing = "\n".join(f"  {name:12}{each.__doc__}" for name, each in scenarios.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scenarios", nargs="+", choices=scenarios, metavar="SCENARIO")
