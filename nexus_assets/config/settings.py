@@ -1,5 +1,6 @@
 """The top level of `nexus.yaml`."""
 
+import re
 from contextlib import suppress
 from itertools import combinations
 from typing import Annotated, Any, Literal, Self
@@ -235,6 +236,9 @@ class Settings(Section):
         read = [each for source in self.sources for each in source.locations if isinstance(each, DatabaseRows)]
         for name in (*(each.database for each in read), *(each.database for each in self.destinations)):
             if name and name not in self.databases:
+                # It may hold a password, which the message must not repeat.
+                if re.search("[:=@]", name):
+                    raise ValueError("database takes a name, not a URL. List the URL under databases, by that name")
                 raise ValueError(f"database {name!r} is not in databases.{suggestion(name, self.databases)}")
         for one, other in combinations(self.destinations, 2):
             if one.name == other.name:

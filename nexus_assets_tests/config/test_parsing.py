@@ -25,6 +25,13 @@ def test_a_mistake_is_named_with_its_place(project, text, message):
     assert message in str(failure.value)
 
 
+def test_a_url_in_place_of_a_databases_name_is_not_repeated(project):
+    project.configure(destinations=[{"name": "mart", "database": "postgresql://app:hunter2@127.0.0.1/mart"}])
+    with pytest.raises(NexusError, match="database takes a name, not a URL") as failure:
+        load_project(project.root)
+    assert "hunter2" not in str(failure.value)
+
+
 def test_values_stay_as_typed(project):
     project.write("nexus.yaml", "phone_region: NO\nidentifiers:\n  code: {block: [00417, 1e3, no]}\n  other:\n")
     settings = load_project(project.root).settings
