@@ -1,21 +1,24 @@
 """Plan a run that goes by the published settings and inputs, so that a decision or an erasure passes a held change."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import astuple, replace
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.compiler.plan import LastRun, Pinned, Plan
 from nexus_assets.compiler.planning import compile_plan
+from nexus_assets.config.databases import DatabaseRows
 from nexus_assets.config.project import Project
 from nexus_assets.config.settings import Settings
+from nexus_assets.config.sources import Source
 from nexus_assets.identity.overrides import COLUMNS, Override, listed_test, read_overrides
 from nexus_assets.runtime.baseline import Baseline
 from nexus_assets.runtime.loading import load_graph
 from nexus_assets.sources.feeds import Input, list_feeds
 
 # How to run, and which of the project's models there are. None of these can cause a hold.
-_AS_THEY_ARE_NOW = {"engine", "memory_limit", "threads", "databases", "dbt", "states", "computed_traits"}
+_AS_THEY_ARE_NOW = {"engine", "memory_limit", "threads", "dbt", "states", "computed_traits"}
 
 
 def pinned_plan(
@@ -24,6 +27,8 @@ def pinned_plan(
     """It reads no input. Of `overrides.csv` it takes in only what that says about the pairs of these decisions."""
     current = project.settings.model_dump(include=_AS_THEY_ARE_NOW, exclude_unset=True)
     published = {name: value for name, value in baseline.settings.items() if name not in _AS_THEY_ARE_NOW}
+    # The published sources may name a database that the config has since lost. None is connected to.
+    current["databases"] = dict.fromkeys(_database_names(published), "") | project.settings.databases
     pinned_project = replace(project, settings=Settings.model_validate(published | current))
     feeds = {feed.name: feed for feed in list_feeds(pinned_project.settings)}
     stored = db.execute("select input_key, feed, path, fingerprint, snapshot_at from work.inputs").fetchall()
@@ -33,6 +38,11 @@ def pinned_plan(
         overrides=_overrides(project, db, decisions),
     )
     return compile_plan(pinned_project, load_graph(pinned_project), last, pinned=pinned)
+
+
+def _database_names(settings: Mapping[str, Any]) -> set[str]:
+    sources = map(Source.model_validate, settings.get("sources", ()))
+    return {each.database for source in sources for each in source.locations if isinstance(each, DatabaseRows)}
 
 
 def _overrides(project: Project, db: DuckDBPyConnection, decisions: Collection[Override]) -> list[Override]:

@@ -188,6 +188,16 @@ def test_a_second_change_in_one_tick_and_a_new_column_arrive(project, database):
     assert names(project.build()) == ["New", "New"]
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_decision_passes_the_held_removal_of_a_database(project, database):
+    database.run(USERS)
+    add_users(database, range(1, 41))
+    read_users(project).build().configure(sources=[], databases={})
+    result = CliRunner().invoke(main, ["merge", "user_id:1", "user_id:2"], catch_exceptions=False)
+    assert "The build is held" in result.stderr
+    assert len(project.groups()) == 39
+
+
 @on_servers
 def test_a_cursor_spares_the_rows_that_have_not_changed(project, database, relay):
     database.run(USERS)
