@@ -14,20 +14,9 @@ MODULES = {
 }
 # Each part may import only those before it.
 ORDER = [
-    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "config", "stores", "sources"),
-    *(
-        "identity",
-        "matching",
-        "compiler",
-        "engines",
-        "runtime",
-        "drafting",
-        "api",
-        "delivery",
-        "explorer",
-        "orchestration",
-    ),
-    *("definitions", "cli", ""),
+    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "connecting"),
+    *("config", "stores", "sources", "identity", "matching", "compiler", "engines", "runtime"),
+    *("drafting", "api", "delivery", "explorer", "orchestration", "definitions", "cli", ""),
 ]
 
 

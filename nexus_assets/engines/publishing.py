@@ -15,6 +15,7 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from nexus_assets.config.project import Project
+from nexus_assets.connecting import open_duckdb
 from nexus_assets.engines.copying import copy_over, keep_spare, take_spare
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
@@ -119,7 +120,7 @@ def attach_read_only(database: Path, notify: Notify | None = None) -> duckdb.Duc
     With `notify`, it waits for a process that already has the file open for writing.
     """
     # Connecting by path would hand back any older version of the file that this process still has open.
-    db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    db = open_duckdb()
     for waited in range(_PATIENCE_SECONDS * 5):
         try:
             return db.execute(f"attach {literal(str(database))} as nexus (read_only); use nexus")

@@ -1,5 +1,8 @@
 import json
+import os
 import stat
+import subprocess
+import sys
 from collections import Counter
 from random import Random
 
@@ -110,6 +113,15 @@ def test_values_keep_their_meaning_and_a_repeated_row_is_counted(project, databa
     assert (int(big), float(price), bool(flag)) == (1234567890123456789, 1.25, True)
     assert str(seen).rstrip("0") == "2025-01-01 00:00:00.5"
     assert (tags if isinstance(tags, list) else json.loads(tags), json.loads(nested)) == (["x", "y"], {"k": 1})
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_times_arrive_in_utc_whatever_the_machines_zone(project, database):
+    project.write("models/seen.sql", "select timestamptz '2025-01-01 09:00:00+00' as seen_at from entities")
+    to_mart(project, tables="seen").put(ANN).build()
+    command = [sys.executable, "-c", "from nexus_assets.cli.main import main; main()", "deliver"]
+    subprocess.run(command, env=os.environ | {"TZ": "Asia/Tokyo"}, check=True)
+    assert database.rows("select seen_at from seen") == [("2025-01-01 09:00:00",)]
 
 
 def test_a_destination_holds_only_its_types_and_tables(project, database):

@@ -16,6 +16,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from nexus_assets.config.project import Project
+from nexus_assets.connecting import open_duckdb
 from nexus_assets.engines.protocol import FOR_ONE_RUN, EngineError, Row, select_repeats
 from nexus_assets.engines.publishing import attach_read_only, new_draft
 from nexus_assets.engines.spark import store
@@ -103,7 +104,7 @@ class SparkEngine:
     @contextmanager
     def workspace(self, tables: Iterable[str]) -> Iterator[duckdb.DuckDBPyConnection]:
         spill = str(self._project.private / "draft" / "spill")
-        with duckdb.connect(config={"preserve_insertion_order": False, "temp_directory": spill}) as db:
+        with open_duckdb(preserve_insertion_order=False, temp_directory=spill) as db:
             for name in tables:
                 [(count,)] = self.rows(f"select count(*) from {name}")
                 if count > _MOST_ROWS_GATHERED:

@@ -9,6 +9,7 @@ from functools import cache
 import duckdb
 from sqlglot import exp
 
+from nexus_assets.connecting import open_duckdb
 from nexus_assets.engines.protocol import EngineError
 from nexus_assets.engines.spark.aggregates import write_call
 from nexus_assets.engines.spark.datatypes import NULL, are_alike, outward, spark_name, spark_text, spark_type
@@ -151,6 +152,6 @@ class Expressions:
 
 @cache
 def _volatile_functions() -> frozenset[str]:
-    with duckdb.connect() as db:
+    with open_duckdb() as db:
         names = db.execute("select function_name from duckdb_functions() where stability = 'VOLATILE'").fetchall()
     return frozenset(name for (name,) in names) - {"error"}

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from nexus_assets.config.project import Project
+from nexus_assets.connecting import FILE_OPTIONS, open_duckdb
 from nexus_assets.engines.protocol import STORE_POINTER
 from nexus_assets.engines.publishing import attach_read_only
 from nexus_assets.engines.spark.datatypes import select_inward
@@ -67,7 +68,7 @@ def open_store(project: Project, db: duckdb.DuckDBPyConnection | None) -> duckdb
     if db is None or pointer is None or (pointer.store, pointer.version_id) != (str(store), version.id):
         if db is not None:
             db.close()
-        db = duckdb.connect(config={"autoinstall_known_extensions": False})
+        db = open_duckdb()
         db.execute("attach ':memory:' as nexus; use nexus")
         _create_views(db, store, version)
     weakref.finalize(db, lease.close)
@@ -77,9 +78,8 @@ def open_store(project: Project, db: duckdb.DuckDBPyConnection | None) -> duckdb
 def write_views(file: Path, project: Project, version: Version) -> None:
     """A new database of views over a version."""
     store = store_of(project)
-    options = "storage_version 'v1.0.0', recovery_mode no_wal_writes"
-    with duckdb.connect() as db:
-        db.execute(f"attach {literal(str(file))} as nexus ({options}); use nexus")
+    with open_duckdb() as db:
+        db.execute(f"attach {literal(str(file))} as nexus ({FILE_OPTIONS}); use nexus")
         _create_views(db, store, version)
         row = literals([project.settings.engine.path, str(store), version.id])
         db.execute(

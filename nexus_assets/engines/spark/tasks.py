@@ -11,6 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from nexus_assets.config.project import Project
+from nexus_assets.connecting import open_duckdb
 from nexus_assets.engines.protocol import statement_error
 from nexus_assets.errors import NexusError
 from nexus_assets.identity.macros import install_macros
@@ -23,8 +24,7 @@ _BYTES_PER_TASK = 32 << 20
 
 def connect(phone_region: str | None) -> duckdb.DuckDBPyConnection:
     """An empty database with the macros. It uses one core, as a task should."""
-    db = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
-    db.execute("set enable_progress_bar = false; set global TimeZone = 'UTC'")
+    db = open_duckdb(threads=1)
     install_macros(db, phone_region)
     return db
 
