@@ -33,8 +33,9 @@ def time_commands(root):
 def time_pages(root):
     """Each page on an idle machine; then a decision, a page and the commands while a full refresh runs."""
     paths = _paths(root)
+    [first_search, *_] = (path for path in paths.values() if path.startswith("/?q=") and ONE not in path)
     with served(SimpleNamespace(root=root)) as server, server.client() as client:
-        _report_median("page: search, before the explorer has its index", lambda: client.get("/?q=Member+500"), 1)
+        _report_median("page: search, before the explorer has its index", lambda: client.get(first_search), 1)
         _wait_until_idle(server.process)
         for name, path in paths.items():
             _report_median(f"page: {name}", lambda path=path: client.get(path).raise_for_status())
@@ -52,21 +53,24 @@ def time_pages(root):
 def _paths(root):
     profile = Nexus(root).lookup(ONE)
     person, event = f"/entity/{profile.entity.entity_id}", profile.events[0]
-    searches = (ONE, "Member 500", "ember500", "312-200", "m", "nobody at all")
+    values = {each.identifier_type: each.identifier_value for each in profile.identity.identifiers}
+    name, day = profile.entity.label, event.occurred_at.date()
+    searches = (ONE, name, values["email"][1:9], f"{values['phone'][2:5]}-{values['phone'][5:8]}", "m", "nobody at all")
     return {
         "entities": "/",
         **{f"search for {text}": f"/?q={text}" for text in searches},
         "entity": person,
-        "entity, as of a date": f"{person}?at=2024-06-01",
+        "entity, as of a date": f"{person}?at={day}",
         **{name: f"{person}/{name}" for name in ("timeline", "identifiers", "relationships")},
         "timeline of the busiest person": "/entity/user_id:u0/timeline",
+        "the busiest person": "/entity/user_id:u0",
         "event": f"/event?id={event.event_id}&time={event.occurred_at}",
         "explain": f"/explain?a={ONE}&b={OTHER}",
         "merge": f"/merge?a={ONE}&b={OTHER}",
         "separate": f"/separate?a={ONE}&b={profile.identity.identifiers[1].label}",
         **{name: f"/{name}" for name in ("review", "decisions", "progress", "health")},
         **{f"list of {name}": f"/health/{name}" for name in LISTINGS},
-        "list of events, filtered": "/health/events?month=2024-03-01&text=signed",
+        "list of events, filtered": f"/health/events?month={day.replace(day=1)}&text=signed",
     }
 
 
