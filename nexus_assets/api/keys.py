@@ -17,4 +17,6 @@ def among_times(times: Iterable[datetime | None]) -> str:
 
 
 def among_texts(texts: Iterable[str]) -> str:
-    return f"(select unnest([{literals(texts)}]::varchar[]))"
+    """A single text is compared in the scan, which is quicker than any join."""
+    texts = list(texts)
+    return f"({literals(texts)})" if len(texts) == 1 else f"(select unnest([{literals(texts)}]::varchar[]))"
