@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from nexus_assets import Nexus
 from nexus_assets.cli.main import main
 from nexus_assets.packaged import packaged
+from nexus_assets_tests.docs.test_manual import blocks
 from nexus_assets_tests.projects import Folder
 
 
@@ -18,6 +19,13 @@ def demo(tmp_path_factory):
 
 def run(demo, *words):
     return CliRunner(env={"NEXUS_PROJECT": str(demo.root)}).invoke(main, words, catch_exceptions=False).output
+
+
+def test_the_commands_print_what_the_manual_shows(demo):
+    examples = [block.split("\n", 1) for block in blocks("console", "commands.md")]
+    assert len(examples) == 3
+    for command, shown in examples:
+        assert run(demo, *command.split()[2:]) == shown
 
 
 def test_an_event_has_its_other_participants_description_and_properties(demo):

@@ -32,6 +32,22 @@ def test_typing_leads_to_a_person_an_event_a_relationship_and_the_health_page_by
     expect(page.locator("#rows tr")).to_have_count(3)
 
 
+def test_tab_reaches_every_control_of_every_page_and_shows_where_it_is(world, page):
+    controls = page.locator(":is(a[href], button:enabled, input, select, summary):visible")
+    paths = ["/?q=lee", "/health", "/health/conflicts", "/review", "/decisions", "/explain?a=u1&b=u2"]
+    for path in (*paths, "/merge?a=u1&b=u2", f"/entity/{world.ids()['user_id:u1']}"):
+        page.goto(path)
+        expect(page.get_by_text("Loading…")).to_have_count(0)
+        page.evaluate("""addEventListener("focusin", ({target}) => {
+            target.dataset.outline = getComputedStyle(target).outlineStyle;
+        })""")
+        # A date takes several stops, and a round also passes through the browser itself.
+        for _ in range(controls.count() + 6):
+            page.keyboard.press("Tab")
+        missed = controls.evaluate_all("all => all.filter(each => each.dataset.outline != 'solid').map(String)")
+        assert (path, missed) == (path, [])
+
+
 def test_a_date_stays_while_links_are_followed(world, page):
     page.goto(f"/entity/{world.ids()['user_id:u1']}")
     page.get_by_label("As of").fill("2024-01-20")
