@@ -37,7 +37,7 @@ def test_tab_reaches_every_control_of_every_page_and_shows_where_it_is(world, pa
     paths = ["/?q=lee", "/health", "/health/conflicts", "/review", "/decisions", "/explain?a=u1&b=u2"]
     for path in (*paths, "/merge?a=u1&b=u2", f"/entity/{world.ids()['user_id:u1']}"):
         page.goto(path)
-        expect(page.get_by_text("Loading…")).to_have_count(0)
+        expect(page.locator("#timeline > .empty")).to_have_count(0)
         page.evaluate("""addEventListener("focusin", ({target}) => {
             target.dataset.outline = getComputedStyle(target).outlineStyle;
         })""")
