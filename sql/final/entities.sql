@@ -44,6 +44,16 @@ members as not materialized (
     select entity_key, identifier_key from work.identifier_entities where in_scope(entity_key, scope.entities)
 ),
 
+addresses as (
+    select
+        entity_key,
+        identifier_type,
+        identifier_value,
+        struct_pack(is_kept := is_kept, seen_at := seen_at, precedence := precedence, value := identifier_value)
+            as address
+    from ephemeral.addresses
+),
+
 contacts as (
     select
         entity_key,
@@ -51,7 +61,7 @@ contacts as (
         max(address) filter (where identifier_type = 'phone') as phone,
         max(address) filter (where identifier_type = 'domain') as domain,
         bool_or(regexp_matches(identifier_value, $internal_address)) as is_internal
-    from ephemeral.addresses
+    from addresses
     group by entity_key
 ),
 

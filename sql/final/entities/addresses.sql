@@ -2,8 +2,8 @@
 creates: view ephemeral.addresses
 asset: entities
 about: >
-  The emails, phones and domains on each entity's records. Of one type, the greatest `address` is the entity's default
-  for that column: one that is not deleted, then the most recently seen, then the one from the later file.
+  The emails, phones and domains on each entity's records. Of one type, the entity's default for that column is
+  one that is not deleted, then the most recently seen, then the one from the later file.
 grain: entity and identifier
 */
 with members as not materialized (
@@ -13,7 +13,9 @@ with members as not materialized (
 ),
 
 separated as (
-    select unnest([a_key, b_key]) as identifier_key from work.override_links where action = 'separate'
+    select a_key as identifier_key from work.override_links where action = 'separate'
+    union all
+    select b_key from work.override_links where action = 'separate'
 ),
 
 -- Only one of a couple can hold their email in the id map, but it is on the records of both.
@@ -58,12 +60,9 @@ select
     on_records.entity_key,
     identifiers.identifier_type,
     identifiers.identifier_value,
-    struct_pack(
-        is_kept := only_deleted.identifier_key is null,
-        seen_at := coalesce(on_records.last_seen_at, timestamp '0001-01-01'),
-        precedence := coalesce(undated.precedence, 0),
-        value := identifiers.identifier_value
-    ) as address
+    only_deleted.identifier_key is null as is_kept,
+    coalesce(on_records.last_seen_at, timestamp '0001-01-01') as seen_at,
+    coalesce(undated.precedence, 0) as precedence
 from on_records
 inner join work.identifiers on on_records.identifier_key = identifiers.identifier_key
 left join only_deleted on on_records.identifier_key = only_deleted.identifier_key
