@@ -31,6 +31,14 @@ def order_purges(needs: dict[str, set[str]], rendered: Mapping[str, Rendered], g
             needs[reader].add(name)
 
 
+def order_cleanup(needs: dict[str, set[str]], graph: Graph) -> None:
+    """The inputs are views over dbt's copies of the source files, so those are emptied only when nothing reads on."""
+    readers = {name for name in needs if graph[name].kind not in ("dbt_cleanup", "purge")}
+    for name in needs:
+        if graph[name].kind == "dbt_cleanup":
+            needs[name] |= readers
+
+
 def _revisiting(graph: Graph) -> dict[str, Model]:
     """Each screen takes the stored rows that an erasure could change, as if they had just been read."""
     models = {"ephemeral.texts": graph["ephemeral.texts"].doing(graph["ephemeral.stored_texts"])}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from nexus_assets.compiler.config_tables import config_constants, run_constants
-from nexus_assets.compiler.erasing import erasure_models, order_purges
+from nexus_assets.compiler.erasing import erasure_models, order_cleanup, order_purges
 from nexus_assets.compiler.graph import RUN_TABLES
 from nexus_assets.compiler.model import READ_STEP, Graph, Model
 from nexus_assets.compiler.ordering import build_order, declared_inputs, reachable
@@ -87,6 +87,7 @@ def _needs(rendered: Mapping[str, Rendered], graph: Graph) -> dict[str, set[str]
     for name, each in rendered.items():
         for table in each.previous - {name}:
             needs[table].add(name)
+    order_cleanup(needs, graph)
     order_purges(needs, rendered, graph)
     return needs
 

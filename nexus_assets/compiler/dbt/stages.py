@@ -98,8 +98,7 @@ def with_stages(
     extras = _result_views(stages) if stages else []
     if is_erasing:
         copies = sorted(name for name in unresolved if by_name[name].kind in ("model", "seed"))
-        readers = {name for name, model in graph.items() if name in stages or model.inputs & unresolved}
-        waits_for = frozenset({"entities", "work.this_run", *readers, *copies})
+        waits_for = frozenset({"work.this_run", *copies})
         extras.append(DbtCleanup("work.dbt_emptied", kind="dbt_cleanup", inputs=waits_for, copies=tuple(copies)))
     return graph | {model.name: model for model in extras}
 
