@@ -35,13 +35,14 @@ def erase(value: str, yes: bool) -> None:
     project = load_project()
     # What is theirs is judged on the files as they are now.
     _build(project)
-    shown = _plan(project, value)
+    with open_results(project) as db:
+        shown, shown_run = _plan(db, project, value), _run_of(db)
     say("\n".join(_preview(shown)))
     if not yes:
         click.confirm("Erase? This cannot be undone", abort=True)
     # The lock is not held while a person thinks, so another run may have changed the entity since.
-    with writer_lock(project, warn):
-        erasure = _plan(project, value)
+    with writer_lock(project, warn), open_results(project) as db:
+        erasure = shown if _run_of(db) == shown_run else _plan(db, project, value)
         if (erasure.entity_ids, erasure.identifiers) != (shown.entity_ids, shown.identifiers):
             raise NexusError("Another run has changed this entity meanwhile. Nothing was erased; try again.")
         record_erasure(project, erasure)
@@ -76,10 +77,13 @@ def _build(project: Project) -> None:
         warn(f"The other changes are not published. {error}")
 
 
-def _plan(project: Project, value: str) -> Erasure:
-    with open_results(project) as db:
-        subjects = [] if find_all(db, project, value) else _find_departed(db, project, value.strip())
-        return plan_erasure(db, project, subjects or [(find(db, project, value).entity_id, None)])
+def _run_of(db: DuckDBPyConnection) -> object:
+    return db.execute("select run_id, started_at from work.this_run").fetchall()
+
+
+def _plan(db: DuckDBPyConnection, project: Project, value: str) -> Erasure:
+    subjects = [] if find_all(db, project, value) else _find_departed(db, project, value.strip())
+    return plan_erasure(db, project, subjects or [(find(db, project, value).entity_id, None)])
 
 
 def _find_departed(db: DuckDBPyConnection, project: Project, value: str) -> list[Subject]:

@@ -66,14 +66,27 @@ def test_an_erased_event_leaves_no_label_behind(project):
     erase(project, "user_id:1")
     assert b"Wilhelmina" not in (project.root / "nexus.duckdb").read_bytes()
     assert roles(project) == ["visitor"]
-    assert project.rows("from duckdb_columns() where data_type like 'ENUM%'") == []
+    assert project.value(STORED_TYPE).startswith("ENUM")
+
+    project.put(visit(1, "Wilhelmina again", "lunch with Wilhelmina"), visit(3, "guest"), file="2").build()
+    assert b"Wilhelmina" not in (project.root / "nexus.duckdb").read_bytes()
+    assert roles(project) == ["visitor", "guest"]
+
+
+def test_a_redacted_name_is_a_new_label(project):
+    project.put(visit(1, name="call ann@x.org"), record("email:ann@x.org"), visit(2)).build()
+    erase(project, "email:ann@x.org")
+    assert b"ann@x.org" not in (project.root / "nexus.duckdb").read_bytes()
+    assert project.rows("select event_name from events order by 1") == [("call [erased]",), ("visited",)]
 
 
 def test_format_1_with_its_labels_as_text_keeps_its_ids_and_takes_new_labels(project):
     project.put(record("user_id:1")).build().put(record("user_id:1", "anonymous_id:smaller"), file="2").build()
     before = project.ids()
     with duckdb.connect(project.root / "nexus.duckdb") as db:
-        labels.store_labels_as_text(db)
+        enums = "select table_name, column_name from duckdb_columns() semi join duckdb_tables() using (table_oid)"
+        for table, column in db.execute(f"{enums} where data_type like 'ENUM%'").fetchall():
+            db.execute(f"alter table work.{table} alter {column} type varchar")
         db.execute("update work.format set version = 1")
     after = project.put(record("task_id:9"), file="3").build().put(record("badge:3"), file="4").build().ids()
     assert {name: after[name] for name in before} == before

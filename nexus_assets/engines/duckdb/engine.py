@@ -11,7 +11,15 @@ import pyarrow as pa
 from nexus_assets.config.project import Project
 from nexus_assets.engines.describing import describe
 from nexus_assets.engines.duckdb.compression import create_compressed
-from nexus_assets.engines.duckdb.labels import plain_type, store_labels_as_text, with_labels, with_text_labels
+from nexus_assets.engines.duckdb.labels import (
+    label_types,
+    narrow_labels,
+    plain_type,
+    renew_views,
+    widen_labels,
+    with_labels,
+    with_text_labels,
+)
 from nexus_assets.engines.duckdb.reader import DuckReader
 from nexus_assets.engines.duckdb.repeats import repeats
 from nexus_assets.engines.duckdb.rewriting import rewrite
@@ -36,8 +44,7 @@ class DuckEngine(DuckReader):
         self._project = project
         self._draft = draft
         self._is_forgetting = False
-        # An ENUM keeps a value when its last row is gone, which an erasure must not.
-        self._stores_labels = not project.suppressions.exists()
+        self._has_erasures = project.suppressions.exists()
         super().__init__(duckdb.connect(config=_settings(project, draft.path.parent)))
         self.db.execute("set enable_progress_bar = false; set global TimeZone = 'UTC'")
         self.db.execute(f"set file_search_path = {literal(str(project.root))}")
@@ -51,6 +58,7 @@ class DuckEngine(DuckReader):
         self._attach()
         sizes = "select replace(schema_name || '.', 'main.', '') || table_name, estimated_size from duckdb_tables()"
         self._sizes: dict[str, int] = dict(self.rows(sizes))
+        self._label_types = label_types(self.db)
 
     def create_view(self, name: str, select: str) -> None:
         self.drop(name)
@@ -62,7 +70,7 @@ class DuckEngine(DuckReader):
         if name.startswith(FOR_ONE_RUN):
             self.db.execute(f"create or replace table {name} as {select}")
             return
-        kept = LABELS if self._stores_labels and name.startswith("work.") else ()
+        kept = LABELS if name.startswith("work.") else ()
         described = describe(self.db, select)
         columns = {column: kind if column in kept else plain_type(kind) for column, kind in described.items()}
         self.drop(name)
@@ -80,6 +88,8 @@ class DuckEngine(DuckReader):
                 drop table scratch.unconstrained""")
 
     def replace_rows(self, name: str, condition: str, select: str) -> None:
+        if self._has_erasures:
+            widen_labels(self.db, name, select)
         [(count,)] = self.rows(f"delete from {name} where {condition}")
         self._reclaim(count)
         self.db.execute(f"insert into {name} {select}")
@@ -92,9 +102,7 @@ class DuckEngine(DuckReader):
 
     def read_inputs(self, inputs: Mapping[int, Input]) -> None:
         selects = select_incoming(self.db, self._project, inputs)
-        if not self._stores_labels:
-            store_labels_as_text(self.db)
-        for shape, select in with_labels(self.db, selects).items():
+        for shape, select in with_labels(self.db, selects, self._has_erasures).items():
             self.create_view(f"incoming.{shape}", select)
 
     def release_inputs(self) -> None:
@@ -137,6 +145,10 @@ class DuckEngine(DuckReader):
 
     def publish(self) -> None:
         self.db.execute("drop schema ephemeral")
+        if self._is_forgetting:
+            narrow_labels(self.db)
+        if self._is_forgetting or not self._label_types <= label_types(self.db):
+            renew_views(self.db)
         self._detach()
         if self._is_forgetting:
             rewrite(self.db, self._draft.path, _FILE_OPTIONS)

@@ -30,8 +30,8 @@ def find_leftovers(db: DuckDBPyConnection, project: Project, keys: Set[str]) -> 
     calls = (model for model in graph.values() if isinstance(model, DbtCall))
     snapshots = {node.name for call in calls for node in call.members if node.kind == "snapshot"}
     found = {}
-    for name, table, columns in _tables(db, graph):
-        holding = [column for column in columns if _holds(db, table, column, keys)]
+    for name, columns in _tables(db, graph):
+        holding = [column for column, texts in columns.items() if _holds(db, texts, keys)]
         evidence = f"a value of theirs is in {', '.join(holding)}" if holding else ""
         if name in snapshots or (name not in graph and not name.startswith("work.")):
             kind = "a dbt snapshot" if name in snapshots else "a table that Nexus did not make"
@@ -46,8 +46,8 @@ def find_leftovers(db: DuckDBPyConnection, project: Project, keys: Set[str]) -> 
     return [Leftover(*each) for each in sorted(found.items())]
 
 
-def _tables(db: DuckDBPyConnection, graph: Graph) -> Iterator[tuple[str, str, list[str]]]:
-    """Whatever stores rows: its name, the same as SQL, and the columns that can hold text."""
+def _tables(db: DuckDBPyConnection, graph: Graph) -> Iterator[tuple[str, dict[str, str]]]:
+    """Whatever stores rows, by name, with a SELECT of the texts of each column that can hold any."""
     listed = db.execute("""
         select table_schema, table_name, table_type, list((column_name, data_type) order by ordinal_position)
         from information_schema.tables
@@ -58,16 +58,23 @@ def _tables(db: DuckDBPyConnection, graph: Graph) -> Iterator[tuple[str, str, li
     for schema, table, kind, columns in listed:
         name = f"{schema}.{table}".removeprefix("main.")
         if kind != "VIEW" or (name in graph and not graph[name].is_view):
-            texts = [column for column, sql_type in columns if not _NO_TEXT.fullmatch(sql_type)]
-            yield name, f"{quote(schema)}.{quote(table)}", texts
+            rows = f"{quote(schema)}.{quote(table)}"
+            yield name, {each: _texts(rows, each, kind) for each, kind in columns if not _NO_TEXT.fullmatch(kind)}
 
 
-def _holds(db: DuckDBPyConnection, table: str, column: str, keys: Set[str]) -> bool:
+def _texts(table: str, column: str, sql_type: str) -> str:
+    # An ENUM's type holds its values, whether or not a row has them.
+    if sql_type.startswith("ENUM(") and sql_type.endswith(")"):
+        return f"select unnest(enum_range(cast(null as {sql_type}))) as text"
+    return f"select cast({quote(column)} as varchar) as text from {table}"
+
+
+def _holds(db: DuckDBPyConnection, texts: str, keys: Set[str]) -> bool:
     """DuckDB finds the few texts that come close, and the rules that redact a text then judge them."""
-    ordered, text = sorted(keys), f"cast({quote(column)} as varchar)"
+    ordered = sorted(keys)
     for start in range(0, len(ordered), _KEYS_PER_PATTERN):
         pattern = literal(_loosely(ordered[start : start + _KEYS_PER_PATTERN]))
-        db.execute(f"select distinct {text} from {table} where regexp_matches({text}, {pattern}, 'is')")
+        db.execute(f"select distinct text from ({texts}) where regexp_matches(text, {pattern}, 'is')")
         if any(_is_in(each, keys) for (each,) in iter(db.fetchone, None)):
             return True
     return False
