@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection
+from contextlib import suppress
 
 import click
 
@@ -10,6 +11,7 @@ from nexus_assets.cli.printing import say
 from nexus_assets.cli.progress import showing_progress
 from nexus_assets.config.project import Project, load_project
 from nexus_assets.engines.access import open_results
+from nexus_assets.errors import NexusError
 from nexus_assets.identity.overrides import Override
 from nexus_assets.runtime import build as runtime
 from nexus_assets.runtime.holds import HeldError
@@ -23,8 +25,15 @@ def build(accept: bool, full_refresh: bool) -> None:
     """Bring the results up to date and deliver them, without Dagster."""
     started = time.perf_counter()
     project = load_project()
-    with showing_progress() as on_step:
-        outcome = runtime.build(project, full_refresh=full_refresh, accept=accept, on_step=on_step, notify=warn)
+    try:
+        with showing_progress() as on_step:
+            outcome = runtime.build(project, full_refresh=full_refresh, accept=accept, on_step=on_step, notify=warn)
+    except NexusError:
+        # An erasure may have been published on its own, and must not wait for what stopped the rest.
+        if project.suppressions.exists():
+            with suppress(NexusError):
+                deliver_all(project)
+        raise
     if not outcome.steps:
         say("Up to date.")
     else:

@@ -10,6 +10,7 @@ import yaml
 from nexus_assets import Nexus
 from nexus_assets.errors import NexusError
 from nexus_assets_tests.erasure.searching import erased, nexus, traces
+from nexus_assets_tests.erasure.test_erase import HEADER
 from nexus_assets_tests.projects import Folder
 from nexus_assets_tests.runtime.test_incremental import assert_equals_a_fresh_build
 
@@ -223,6 +224,29 @@ def test_no_command_answers_while_an_erasure_is_unfinished(first, later, tmp_pat
     with pytest.raises(NexusError, match="lists someone whom the results still hold"):
         Nexus(later.root).counts()
     assert traces(later.build(), HERS) == []
+
+
+def test_a_build_that_fails_still_finishes_an_erasure_and_delivers_it(first, later):
+    listed = (later.root / "suppressions.json").read_bytes()
+    (later.root / "suppressions.json").unlink()
+    edit_config(later, "sources:", "destinations: [{name: lake, files: lake}]\nsources:")
+    assert nexus(later.write("nexus.duckdb", first.before), "deliver").exit_code == 0
+    names = f"select name from '{later.root}/lake/entities.parquet' where name is not null order by 1"
+    assert len(duckdb.sql(names).fetchall()) == 3
+    later.write("suppressions.json", listed).write("contacts/2.csv", "wrong\nheader\n")
+    assert nexus(later, "build").exit_code == 1
+    assert duckdb.sql(names).fetchall() == [("Bo Reed",), ("Cy Dunn",)]
+
+
+def test_her_decisions_go_and_her_values_leave_the_notes_of_others(tmp_path):
+    project = shop(tmp_path / "shop").write(
+        "overrides.csv",
+        f"{HEADER}separate,person,contact_id,17,contact_id,18,Annika is not Bo\n"
+        "separate,person,contact_id,18,contact_id,19,Annika Quill (ann@acme.example) says so\n",
+    )
+    assert "found nothing left" in erased(project, "contact_id:17")
+    assert project.rows("select note from work.overrides") == [("[erased] ([erased]) says so",)]
+    assert traces(project, HERS) == []
 
 
 def test_it_names_what_it_could_not_clean(tmp_path):
