@@ -183,11 +183,18 @@ def postgresql(root, plain):
     compare(root, plain.events)
 
 
+def errands(root, plain):
+    """`nexus init`, the sensor, `nexus export` and deliveries to files, with as many CRM rows as --events."""
+    from nexus_assets_tests.benchmarks.errands import measure
+
+    measure(root, plain.events)
+
+
 if __name__ == "__main__":
     scenarios = {
         each.__name__: each
         for each in (first, life, corrections, spill, batches, dirty, shapes, crowd, ways_in, demo, dbt, components)
-    } | {"holds": holds, "models": models, "postgresql": postgresql}
+    } | {"holds": holds, "models": models, "postgresql": postgresql, "errands": errands}
     listing = "\n".join(f"  {name:12}{each.__doc__}" for name, each in scenarios.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scenarios", nargs="+", choices=scenarios, metavar="SCENARIO")
