@@ -155,7 +155,9 @@ def land_as_dlt(folder, rows):
 LOADERS = {"airbyte_jsonl": land_as_airbyte_jsonl, "airbyte_csv": land_as_airbyte_csv, "dlt": land_as_dlt}
 
 
-@pytest.fixture(scope="module", params=["by_hand", "fivetran", *LOADERS])
+@pytest.fixture(
+    scope="module", params=["by_hand", "fivetran", *(pytest.param(each, marks=pytest.mark.slow) for each in LOADERS)]
+)
 def built(request, tmp_path_factory):
     root = tmp_path_factory.mktemp(request.param)
     if request.param in LOADERS:

@@ -71,7 +71,7 @@ def minio():
         yield variables
 
 
-@pytest.fixture(params=["sqlite", "duckdb", *SERVERS])
+@pytest.fixture(params=["sqlite", pytest.param("duckdb", marks=pytest.mark.slow), *SERVERS])
 def database(request, project, tmp_path):
     """The project's database `app`, whose URL is in its `.env`."""
     if request.param in ("sqlite", "duckdb"):

@@ -154,6 +154,7 @@ def test_postgresql_own_types_are_read_as_they_print(project, database):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{}, TRACKED], ids=["whole", "cursor"])
 def test_after_random_changes_a_build_equals_one_from_a_file(project, database, tmp_path, keys):
     random, clock = Random(database.kind), 9

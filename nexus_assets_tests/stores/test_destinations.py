@@ -69,6 +69,7 @@ def test_only_changed_rows_are_written_and_views_survive(project, database):
     assert_level(project, database)
 
 
+@pytest.mark.slow
 def test_after_random_changes_the_destination_equals_the_results(project, database):
     random = Random(database.kind)
     to_mart(project).put(ANN, BOB, JOBS)
