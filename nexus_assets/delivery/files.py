@@ -57,10 +57,11 @@ def deliver_files(
                 folder.store.rm_file(f"{folder.path}/{name}.parquet")
             record(states)
     replaced = {*dropped, *(table.name for table in changed)}
-    return [
-        Delivered(name, rows := _rows(states, name), *((rows, _rows(last, name)) if name in replaced else (0, 0)))
-        for name in (*states, *dropped)
-    ]
+    delivered = []
+    for name in (*states, *dropped):
+        rows = _rows(states, name)
+        delivered.append(Delivered(name, rows, *((rows, _rows(last, name)) if name in replaced else (0, 0))))
+    return delivered
 
 
 def _read_register(folder: "_Folder") -> dict[str, Any]:
@@ -110,5 +111,5 @@ def _open_folder(project: Project, files: str) -> Iterator[_Folder]:
         with open_store(project.root, files) as (store, path):
             yield _Folder(store, path, None)
     else:
-        path = project.root / Path(files).expanduser()
-        yield _Folder(LocalFileSystem(), path.as_posix(), audience(project))
+        folder = project.root / Path(files).expanduser()
+        yield _Folder(LocalFileSystem(), folder.as_posix(), audience(project))

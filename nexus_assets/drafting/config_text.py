@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import yaml
@@ -74,7 +74,7 @@ def _comment(text: str) -> str:
     return textwrap.fill(printable, _WIDTH, initial_indent="# ", subsequent_indent="# ") + "\n"
 
 
-def _section(key: str, *commented: tuple[str, rules.Rules]) -> str:
+def _section(key: str, *commented: tuple[str, Mapping[str, object]]) -> str:
     """A top-level key, with a comment above each group of its entries."""
     body = "".join(_comment(comment) + _dump(entries) for comment, entries in commented if entries)
     return body and f"{key}:\n{textwrap.indent(body, '  ')}"
@@ -92,7 +92,7 @@ def _entry(source: DraftedSource) -> str:
     return comments + (_dump([{"name": source.name, **source.config}]) if source.config else "")
 
 
-def config_text(sources: Sequence[DraftedSource], databases: rules.Rules) -> str:
+def config_text(sources: Sequence[DraftedSource], databases: Mapping[str, str]) -> str:
     """The whole file."""
     drafts = [draft for source in sources for draft in source.drafts]
     types = dict.fromkeys(["person", "group", *(kind for source in sources for kind in source.entity_types)])
