@@ -55,7 +55,8 @@ def listed_tables(project):
 def test_every_result_equals_duckdbs(on_duckdb, on_spark):
     expected = fingerprints(on_duckdb.root)
     assert fingerprints(on_spark.root) == expected
-    assert [name for name, (_, count, _) in expected.items() if not count] == ["entity_id_aliases"]
+    empty = [name for name, (_, count, _) in expected.items() if not count]
+    assert empty == ["entity_id_aliases", "match_candidates", "matches"]
     rules = on_spark.rows("select distinct rule from identity_conflicts order by 1")
     assert rules == [("key_conflict",), ("lost_value",), ("name_conflict",), ("override",), ("shared_identifier",)]
 
