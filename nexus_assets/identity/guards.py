@@ -89,22 +89,24 @@ def apply_guards(links: pa.Table) -> pa.Table:
 
 
 def _kept_by_merges(rows: Sequence[tuple[Any, ...]], guards: str) -> set[tuple[int, int]]:
-    """The links of each entity that a manual merge takes whole, since it names one of its strongest identifiers.
+    """The links of each entity that a manual merge takes whole, since it names an identifier that stands for it.
 
     Merges are applied first, so the guards would otherwise judge these links against the other entity's ids and names.
-    A merge that names a weaker identifier, such as a user's device, only moves that one.
+    A merge that names a user's device, or an email that another entity has too, only moves that one.
     """
     ends = [_End._make(end) for row in rows if row[1] == "merge" for end in (row[3:8], row[8:])]
     if not ends:
         return set()
     decisions, sides = _decide([row for row in rows if row[1] != "merge"], guards, ())
+    contested = {other for _, other, rule, _ in decisions if rule}
 
-    def is_strongest(end: _End) -> bool:
+    def stands_for_it(end: _End) -> bool:
         classes = (each.identifier_class for each in sides[end.key].examples.values())
-        return end.identifier_class == min(classes, key=_STRONGEST_FIRST.index)
+        is_strongest = end.identifier_class == min(classes, key=_STRONGEST_FIRST.index)
+        return is_strongest or (end.identifier_class != "weak" and end.key not in contested)
 
     linked = [end for end in ends if end.key in sides]
-    whole = {sides[end.key] for end in linked} - {sides[end.key] for end in linked if not is_strongest(end)}
+    whole = {sides[end.key] for end in linked} - {sides[end.key] for end in linked if not stands_for_it(end)}
     return {(anchor, other) for anchor, other, rule, _ in decisions if rule is None and sides[anchor] in whole}
 
 

@@ -1,7 +1,7 @@
 from click.testing import CliRunner
 
 from nexus_assets.cli.main import main
-from nexus_assets_tests.projects import record
+from nexus_assets_tests.projects import record, trait
 
 
 def nexus(*arguments):
@@ -44,3 +44,19 @@ def test_decision_that_cannot_hold_is_refused_and_not_saved(project):
     assert "No entity has" in nexus("merge", "a:1", "a:9").output
     assert decisions(project) == rows
     assert project.rows("select file, value from rejected_rows") == [("overrides.csv", "typo")]
+
+
+def test_a_line_that_names_two_emails_joins_their_contacts_but_a_couples_email_only_moves(project):
+    header = "action,entity_type,identifier_type_a,identifier_value_a,identifier_type_b,identifier_value_b"
+    lines = ["merge,person,email,wei@x.org,email,david@x.org", "merge,person,email,lees@x.org,crm_id,4"]
+    project.write("overrides.csv", "\n".join([header, *lines]))
+    contacts = [("wei", "Wei Chen"), ("david", "David Chen"), ("lees", "Ann Lee"), ("lees", "Ben Lee")]
+    rows = [
+        record(f"crm_id:{number}", f"email:{mailbox}@x.org") + trait(f"crm_id:{number}", "name", name)
+        for number, (mailbox, name) in enumerate(contacts, 1)
+    ]
+    assert project.put(*rows).build().groups() == [
+        "crm_id:1 crm_id:2 email:david@x.org email:wei@x.org",
+        "crm_id:3",
+        "crm_id:4 email:lees@x.org",
+    ]

@@ -77,9 +77,10 @@ def resolve(records, rules, merges=(), separations=(), still_shared=frozenset())
     if merges:
         unmerged = resolve(records, rules, (), separations, still_shared)
         for group in unmerged.groups:
-            named = {_class(end, rules) for ends in merges for end in ends if end in group}
-            classes = {_class(each, rules) for each in group}
-            if named == {min(classes, key=["key", "id", "email", "weak"].index)}:
+            named = {end for ends in merges for end in ends if end in group}
+            best = min((_class(each, rules) for each in group), key=["key", "id", "email", "weak"].index)
+            own = {each for each in group if _class(each, rules) != "weak"} - {other for _, other in unmerged.refused}
+            if named and all(end in own or _class(end, rules) == best for end in named):
                 kept |= {link for link in links.keys() | spellings if link[0] in group and link not in unmerged.refused}
     for a, b in merges:
         join(a, b)
