@@ -46,7 +46,7 @@ changed_declarations as (
     where occurred_at is null
 ),
 
--- A name can decide whether an identifier that its anchor links to is shared.
+-- Names decide whether an identifier is shared, so a changed name reaches the identifiers that its anchor links to.
 linked_to_renamed as (
     select identifier_key
     from previous.record_links

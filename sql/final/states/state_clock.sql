@@ -4,7 +4,8 @@ asset: states
 layer: states
 about: >
   The moments on either side of now at which any state starts or ends. Until the second one comes, what is current
-  stays current, so nothing that reads the states needs building again.
+  stays current, so nothing that reads the states needs building again. `clock_key` is always 1: with a key, the
+  row is written only when it differs.
 grain: project
 key: [clock_key]
 replaces: clock_key = 1

@@ -6,7 +6,7 @@ grain: usable identifier row
 */
 select
     mentions.input_key,
-    -- A row with an event is found by that.
+    -- A row with an event can be found by the event's id, so only the others keep their row number.
     case when mentions.event_id is null then mentions.file_row end as file_row,
     mentions.event_id,
     record_key(

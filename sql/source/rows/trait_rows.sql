@@ -28,7 +28,7 @@ left join scratch.referenced_records
 where
     coalesce(spelling_keys.identifier_key, referenced_records.identifier_key) is not null
     and traits.trait_name is not null
-    -- What is no identifier must not replace a real one in the `email`, `phone` or `domain` column either.
+    -- A placeholder is rejected as an identifier, and must not win the `email`, `phone` or `domain` column as a trait.
     and case
         when traits.trait_name in ('email', 'phone', 'domain') and traits.trait_value is not null
             then lower(traits.trait_value) not in ($placeholders, $filler_emails)
