@@ -62,7 +62,7 @@ def erasures_seen(db: duckdb.DuckDBPyConnection) -> set[tuple[Kind, str]]:
 
 
 def open_warehouse(project: Project, notify: Notify | None = None) -> duckdb.DuckDBPyConnection:
-    """Like `open_results`, whoever they hold. It is for a run, which may be the one to finish an erasure."""
+    """Like `open_results`, but it does not refuse an unfinished erasure. It is for a run, which may finish one."""
     if not is_built(project):
         raise NexusError(f"{project.root} has not been built yet. Run `nexus build`.")
     db = attach_read_only(project.database, notify) if project.database.exists() else None
@@ -92,11 +92,9 @@ def format_version(db: duckdb.DuckDBPyConnection) -> int:
         raise NexusError("nexus.duckdb was not written by Nexus. Move it away to build here.") from None
 
 
-@contextmanager
-def open_engine(project: Project, *, is_preview: bool = False) -> Iterator[Engine]:
+def open_engine(project: Project, *, is_preview: bool = False) -> AbstractContextManager[Engine]:
     """An engine on a draft of the results. The caller holds the writer lock. A preview changes no file outside it."""
-    with _open_spark(project) if _is_on_spark(project) else _open_duckdb(project, is_preview) as engine:
-        yield engine
+    return _open_spark(project) if _is_on_spark(project) else _open_duckdb(project, is_preview)
 
 
 @contextmanager

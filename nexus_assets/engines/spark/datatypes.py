@@ -50,10 +50,6 @@ def spark_type(kind: str) -> str:
     raise EngineError(f"a value of type {kind} cannot be held in Spark. Cast it, or take a part of it.")
 
 
-def has_stand_in(kind: str) -> bool:
-    return kind in _STAND_INS
-
-
 def outward(sql: str, kind: str) -> str:
     """A DuckDB expression for a value as Spark holds it."""
     return _STAND_INS[kind][1].format(sql) if kind in _STAND_INS else sql

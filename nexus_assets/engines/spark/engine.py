@@ -125,7 +125,7 @@ class SparkEngine:
             self.drop(name)
         self._outline.add_view(name, select)
         self._draft.views[name] = select
-        self._frames.withdraw(name)
+        self._frames.invalidate(name)
 
     @explained()
     def create_table(self, name: str, select: str, types: Mapping[str, str] | None = None) -> None:
@@ -150,7 +150,7 @@ class SparkEngine:
     def drop(self, name: str) -> None:
         name = table_name(name)
         self._outline.drop(name)
-        self._frames.withdraw(name)
+        self._frames.invalidate(name)
         self._draft.views.pop(name, None)
         if (table := self._draft.tables.pop(name, None)) and table.folder not in self._inherited:
             shutil.rmtree(self._store / table.folder)
@@ -164,7 +164,7 @@ class SparkEngine:
         folders = {shape: self._store / table.folder for shape, table in tables.items()}
         for folder in folders.values():
             folder.mkdir()
-        if shares := share_out(self._project, inputs):
+        if shares := share_out(inputs):
             tasks = self._spark.sparkContext.parallelize(shares, len(shares))
             for problem in filter(None, tasks.map(partial(read_share, self._project, folders)).collect()):
                 raise problem
@@ -234,7 +234,7 @@ class SparkEngine:
 
     @explained()
     def _write_out(self, name: str) -> None:
-        digest, last = self._frames.show(name).digest, self._draft.tables.get(name)
+        digest, last = self._frames.temp_view(name).digest, self._draft.tables.get(name)
         if last is None or last.made_from != digest:
             select = f"select * from {name}"
             columns = self._outline.columns_of(select)

@@ -1,6 +1,5 @@
 """Write expressions for Spark. A scalar one that might differ there is left to DuckDB, on the executors."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from nexus_assets.engines.spark.datatypes import NULL, are_alike, outward, spark
 from nexus_assets.engines.spark.inference import Formula, Types, is_operand, operands
 from nexus_assets.engines.spark.scalars import native_form
 from nexus_assets.engines.spark.syntax import Node, allow, refusal
+from nexus_assets.fingerprints import fingerprint
 
 _FILTERS = (exp.Where, exp.Having, exp.Join)
 _CHOICES = (exp.Case, exp.Coalesce)
@@ -30,7 +30,7 @@ class Function:
 
     @property
     def name(self) -> str:
-        return f"duckdb_{hashlib.md5(ascii(self).encode()).hexdigest()}"
+        return f"duckdb_{fingerprint(self)}"
 
 
 class Expressions:

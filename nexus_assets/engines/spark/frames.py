@@ -1,6 +1,5 @@
 """Turn a draft's tables, views and translated SQL into Spark's data frames, and write those as Parquet."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,11 +24,12 @@ from nexus_assets.engines.spark.store import Table, Version, new_folder
 from nexus_assets.engines.spark.syntax import OUTSIDE, fold, view_name
 from nexus_assets.engines.spark.tasks import evaluator
 from nexus_assets.engines.spark.translation import Translation
+from nexus_assets.fingerprints import fingerprint
 from nexus_assets.quoting import literal
 
 
 @dataclass(frozen=True)
-class Shown:
+class TempView:
     """A table or view as Spark has it."""
 
     digest: str
@@ -49,33 +49,33 @@ class Frames:
         self._version = version
         self._outline = outline
         self._phone_region = phone_region
-        self._shown: dict[str, Shown] = {}
+        self._temp_views: dict[str, TempView] = {}
         self._functions: set[Function] = set()
 
     def query(self, select: str, columns: Columns) -> DataFrame:
         """A query's rows, with these names and types. The next job is sized for it."""
         translation = self._outline.translate(select, columns)
         frame = self._frame(translation, columns)
-        fit_to_size(self._spark, sum(self.show(name).input_bytes for name in translation.tables))
+        fit_to_size(self._spark, sum(self.temp_view(name).input_bytes for name in translation.tables))
         return frame
 
-    def show(self, name: str) -> Shown:
-        if name not in self._shown:
+    def temp_view(self, name: str) -> TempView:
+        if name not in self._temp_views:
             if name in self._version.views:
-                frame, shown = self._view(name)
+                frame, view = self._view(name)
             else:
                 table = self.write_here("outside", name) if name.startswith(OUTSIDE) else self._version.tables[name]
                 size = sum(file.stat().st_size for file in self._files(table))
-                frame, shown = self.read(table), Shown(table.folder, size)
+                frame, view = self.read(table), TempView(table.folder, size)
             frame.toDF(*map(fold, frame.columns)).createOrReplaceTempView(view_name(name))
-            self._shown[name] = shown
-        return self._shown[name]
+            self._temp_views[name] = view
+        return self._temp_views[name]
 
-    def withdraw(self, name: str) -> None:
+    def invalidate(self, name: str) -> None:
         """Call when a name changes its meaning."""
-        self._shown.pop(name, None)
-        for reader in [each for each, shown in self._shown.items() if name in shown.reads]:
-            self.withdraw(reader)
+        self._temp_views.pop(name, None)
+        for reader in [each for each, view in self._temp_views.items() if name in view.reads]:
+            self.invalidate(reader)
 
     def read(self, table: Table) -> DataFrame:
         kinds = {spark_name(column): spark_type(kind) for column, kind in table.columns.items()}
@@ -107,18 +107,18 @@ class Frames:
     def _files(self, table: Table) -> Iterator[Path]:
         return (self._store / table.folder).glob("*.parquet")
 
-    def _view(self, name: str) -> tuple[DataFrame, Shown]:
+    def _view(self, name: str) -> tuple[DataFrame, TempView]:
         select = self._version.views[name]
         columns = self._outline.columns_of(select)
         translation = self._outline.translate(select, columns)
-        inputs = [self.show(each) for each in sorted(translation.tables)]
-        digest = hashlib.md5(ascii([translation.sql, [each.digest for each in inputs]]).encode()).hexdigest()
-        shown = Shown(digest, sum(each.input_bytes for each in inputs), translation.tables)
-        return self._frame(translation, columns), shown
+        inputs = [self.temp_view(each) for each in sorted(translation.tables)]
+        digest = fingerprint(translation.sql, [each.digest for each in inputs])
+        view = TempView(digest, sum(each.input_bytes for each in inputs), translation.tables)
+        return self._frame(translation, columns), view
 
     def _frame(self, translation: Translation, columns: Columns) -> DataFrame:
         for name in translation.tables:
-            self.show(name)
+            self.temp_view(name)
         for function in translation.functions - self._functions:
             self._register(function)
         places = [f"_{position}" for position in range(len(columns))]

@@ -7,7 +7,7 @@ import duckdb
 from sqlglot import exp
 
 from nexus_assets.engines.spark.datatypes import NULL
-from nexus_assets.engines.spark.syntax import Node, Statement, refusal, sources, step_named
+from nexus_assets.engines.spark.syntax import Node, Statement, cte_named, refusal, sources
 
 CALL_WRAPPERS = (exp.Window, exp.Filter, exp.IgnoreNulls)
 _BOOLEANS = (exp.Boolean, exp.Connector, exp.Not, exp.Is, exp.In, exp.Exists, exp.EQ, exp.NEQ)
@@ -121,7 +121,7 @@ class Types:
             stored = self._tables[source.meta["name"]]
             return list(stored.values())[names.index(column.name)] if column.name in names else stored[column.name]
         if isinstance(source, exp.Table):
-            source = step_named(source)
+            source = cte_named(source)
         query = source if isinstance(source, exp.Values) else source.this
         names += [] if isinstance(query, exp.Values) else query.named_selects[len(names) :]
         if names.count(column.name) != 1:

@@ -63,7 +63,7 @@ def version_ids(store: Path) -> set[str]:
 
 
 def lease_latest(store: Path) -> tuple[Version, IO[bytes]]:
-    """The published version, whose files stay until the other thing returned is closed."""
+    """The published version, and an open file that keeps its tables from being deleted until it is closed."""
     while True:
         version = latest_version(store)
         with suppress(FileNotFoundError):

@@ -1,6 +1,5 @@
 """Parse a SELECT, and resolve its names so that every column says which table it is from."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from sqlglot.optimizer.qualify import qualify
 
 from nexus_assets.engines.protocol import EngineError
 from nexus_assets.engines.spark.datatypes import Columns
+from nexus_assets.fingerprints import fingerprint
 
 Node = Any
 """Part of a syntax tree. Its children are looked up by name, so their types are not known."""
@@ -93,9 +93,9 @@ def parse(select: str) -> Node:
 
 
 def tables_read(tree: Node) -> Iterator[tuple[str, Node]]:
-    """Each mention of anything but the query's own steps, with its name."""
+    """Each mention of anything but the query's own CTEs, with its name."""
     for table in list(tree.find_all(exp.Table)):
-        if step_named(table) is None:
+        if cte_named(table) is None:
             yield table_name(".".join(part.name for part in table.parts)), table
 
 
@@ -103,8 +103,8 @@ def resolve(tree: Node, columns_of: Callable[[str], Columns | None]) -> Statemen
     """Expands stars, USING and aliases."""
     files = {id(table): exp.Table(this=table.this.copy()) for table in tree.find_all(exp.Table)}
     tree = normalize_identifiers(tree, dialect=_DIALECT)
-    for steps in tree.find_all(exp.With):
-        allow(steps, "expressions")
+    for ctes in tree.find_all(exp.With):
+        allow(ctes, "expressions")
     if unsupported := tree.find(exp.Lateral, exp.Unnest, exp.Columns, exp.Collate, exp.PositionalColumn):
         raise refusal(unsupported)
     tables: dict[str, Columns] = {}
@@ -139,23 +139,23 @@ def resolve(tree: Node, columns_of: Callable[[str], Columns | None]) -> Statemen
 
 def view_name(name: str) -> str:
     """What Spark calls a table of the warehouse."""
-    return f"{re.sub('[^a-z0-9]', '_', name)[:40]}_{hashlib.md5(name.encode()).hexdigest()}"
+    return f"{re.sub('[^a-z0-9]', '_', name)[:40]}_{fingerprint(name)}"
 
 
-def step_named(table: Node) -> Node | None:
+def cte_named(table: Node) -> Node | None:
     """The common table expression that a table's name stands for, if any."""
     if table.db or not isinstance(table.this, exp.Identifier):
         return None
-    steps = (step for visible in visible_steps(table) for step in visible)
-    return next((step for step in steps if fold(step.alias) == fold(table.name)), None)
+    ctes = (cte for visible in visible_ctes(table) for cte in visible)
+    return next((cte for cte in ctes if fold(cte.alias) == fold(table.name)), None)
 
 
-def visible_steps(node: Node) -> Iterator[list[Node]]:
+def visible_ctes(node: Node) -> Iterator[list[Node]]:
     """The common table expressions that a node can read, for each query around it from the inside out."""
     path = {id(node)}
     while (node := node.parent) is not None:
         if isinstance(node, exp.Query):
-            yield list(takewhile(lambda step: id(step) not in path, node.ctes))
+            yield list(takewhile(lambda cte: id(cte) not in path, node.ctes))
         path.add(id(node))
 
 

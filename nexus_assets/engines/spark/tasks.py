@@ -29,7 +29,7 @@ def connect(phone_region: str | None) -> duckdb.DuckDBPyConnection:
     return db
 
 
-def share_out(project: Project, inputs: Mapping[int, Input]) -> list[dict[int, Input]]:
+def share_out(inputs: Mapping[int, Input]) -> list[dict[int, Input]]:
     """The inputs for each task: files of one feed, together if they are small."""
     shares: dict[str, list[dict[int, Input]]] = defaultdict(list)
     room: dict[str, int] = defaultdict(int)

@@ -10,7 +10,7 @@ from nexus_assets.engines.spark.aggregates import write_order
 from nexus_assets.engines.spark.datatypes import Columns, spark_name
 from nexus_assets.engines.spark.expressions import Expressions, Function
 from nexus_assets.engines.spark.inference import Types
-from nexus_assets.engines.spark.syntax import Node, allow, parse, refusal, resolve, visible_steps
+from nexus_assets.engines.spark.syntax import Node, allow, parse, refusal, resolve, visible_ctes
 from nexus_assets.quoting import literal, quote
 
 _ENDINGS = ("with_", "order", "limit", "offset")
@@ -67,8 +67,8 @@ class _Queries:
             body = self._select(node, kinds)
         else:
             raise refusal(node)
-        steps = ", ".join(f"{self._alias(step)} as ({self.query(step.this)})" for step in node.ctes)
-        clauses = [f"with {steps}" if steps else "", body]
+        ctes = ", ".join(f"{self._alias(cte)} as ({self.query(cte.this)})" for cte in node.ctes)
+        clauses = [f"with {ctes}" if ctes else "", body]
         if order := node.args.get("order"):
             clauses.append(write_order(order, self._write))
         for word in ("limit", "offset"):
@@ -147,8 +147,8 @@ def _write_out_pivot(pivot: Node, db: duckdb.DuckDBPyConnection) -> None:
         raise refusal(pivot)
     [field], [aggregate] = pivot.fields, pivot.expressions
     probe = f"select * from {source.sql('duckdb')}"
-    for steps in filter(None, visible_steps(source)):
-        probe = f"with {', '.join(step.sql('duckdb') for step in steps)} select * from ({probe})"
+    for ctes in filter(None, visible_ctes(source)):
+        probe = f"with {', '.join(cte.sql('duckdb') for cte in ctes)} select * from ({probe})"
     try:
         names = [quote(name) for name in db.sql(probe).columns]
     except duckdb.Error:
