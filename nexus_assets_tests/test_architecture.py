@@ -14,7 +14,7 @@ MODULES = {
 }
 # Each part may import only those before it.
 ORDER = [
-    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "connecting"),
+    *("errors", "quoting", "packaged", "fingerprints", "vocabulary", "garbage", "prose", "connecting"),
     *("config", "stores", "sources", "identity", "matching", "compiler", "engines", "runtime"),
     *("drafting", "api", "delivery", "explorer", "orchestration", "definitions", "cli", ""),
 ]

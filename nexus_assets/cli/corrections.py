@@ -44,7 +44,7 @@ def separate(a: str, b: str, note: str) -> None:
 
 def _decide(action: str, value_a: str, value_b: str, note: str) -> None:
     project = load_project()
-    with Nexus(project.root).results() as db:
+    with Nexus(project).results() as db:
         a, b = find_or_offer(db, project, value_a, value_b)
         override = propose(db, project, action, a, b).override
     add_override(project, replace(override, note=note.strip()))

@@ -1,18 +1,11 @@
 """`nexus evaluate`."""
 
-from dataclasses import dataclass
-
 import click
 
-from nexus_assets.api.evaluating import Evaluation, Mistake
+from nexus_assets.api.evaluating import Mistake
 from nexus_assets.api.nexus import Nexus
-from nexus_assets.api.wording import counted
 from nexus_assets.cli.printing import heading, json_option, line, print_json, table, text
-
-
-@dataclass(frozen=True)
-class _Answer:
-    evaluations: list[Evaluation]
+from nexus_assets.prose import counted
 
 
 @click.command()
@@ -23,7 +16,7 @@ def evaluate(truth: str, limit: int, as_json: bool) -> None:
     """Measure the entities against a trait that holds the answer, and show the worst mistakes."""
     evaluations = Nexus().evaluate(truth, limit=limit)
     if as_json:
-        print_json(_Answer(evaluations))
+        print_json({"evaluations": evaluations})
         return
     for each in evaluations:
         found = f"{counted(each.records, 'record')} in {counted(each.entities, 'entity', 'entities')}"
@@ -43,7 +36,7 @@ def _print_mistakes(title: str, mistakes: list[Mistake]) -> None:
     if not mistakes:
         return
     heading(title)
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for mistake in mistakes:
         for position, part in enumerate(mistake.parts):
             pairs = "" if position else counted(mistake.pairs, "pair")

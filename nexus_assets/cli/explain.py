@@ -3,9 +3,9 @@
 import click
 
 from nexus_assets.api.nexus import Nexus
-from nexus_assets.api.wording import counted
 from nexus_assets.cli.printing import json_option, line, paging_options, print_json, table, text
 from nexus_assets.cli.review import print_evidence
+from nexus_assets.prose import counted
 
 
 @click.command()

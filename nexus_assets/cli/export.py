@@ -7,8 +7,8 @@ import click
 
 from nexus_assets.api.exporting import Format
 from nexus_assets.api.nexus import Nexus
-from nexus_assets.api.wording import counted
 from nexus_assets.cli.printing import table
+from nexus_assets.prose import counted
 
 
 @click.command()

@@ -9,33 +9,23 @@ from nexus_assets.errors import NexusError
 from nexus_assets.garbage import collect_less
 from nexus_assets.quoting import printable
 
-_MODULES = {
-    "init": "init",
-    "plan": "plan",
-    "build": "build",
-    "deliver": "deliver",
-    "status": "status",
-    "search": "search",
-    "lookup": "lookup",
-    "explain": "explain",
-    "review": "review",
-    "evaluate": "evaluate",
-    "explore": "explore",
-    "export": "export",
-    "merge": "corrections",
-    "separate": "corrections",
-    "erase": "erase",
-}
+_COMMANDS = (
+    *("init", "plan", "build", "deliver", "status", "search", "lookup", "explain", "review", "evaluate", "explore"),
+    *("export", "merge", "separate", "erase"),
+)
+"""In the order of `--help`. Each is in the module of its own name, unless `_MODULES` names another."""
+_MODULES = {"merge": "corrections", "separate": "corrections"}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"nexus_assets.cli.{_MODULES[cmd_name]}"), cmd_name)
+        module = import_module(f"nexus_assets.cli.{_MODULES.get(cmd_name, cmd_name)}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

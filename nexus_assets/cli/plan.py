@@ -8,8 +8,9 @@ from nexus_assets.cli.build import warn
 from nexus_assets.cli.printing import heading, json_option, line, print_json, text
 from nexus_assets.cli.progress import showing_progress
 from nexus_assets.config.project import load_project
+from nexus_assets.prose import listed, some_of
 from nexus_assets.runtime.build import preview
-from nexus_assets.runtime.changes import hold_lines, listed
+from nexus_assets.runtime.changes import hold_lines
 from nexus_assets.runtime.examples import Example, Named
 
 _TITLES = {
@@ -73,8 +74,8 @@ def _account(example: Example) -> str:
 
 
 def _names(entities: list[Named], total: int | None) -> str:
-    more = (total or 0) - len(entities) if len(entities) > 1 else 0
-    return ", ".join(each.name for each in entities) + (f" and {more:,} more" if more > 0 else "")
+    """`total` counts the wider side of a merge or a split. The other side is one entity."""
+    return some_of([each.name for each in entities], total if total and len(entities) > 1 else 0)
 
 
 def _value(value: str | None) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import is_dataclass
 from datetime import date
 from itertools import zip_longest
 from typing import Any
@@ -33,8 +33,9 @@ def say(message: str, *, err: bool = False) -> None:
     click.echo(printable(message), err=err)
 
 
-def print_json(answer: Any) -> None:
-    click.echo(json.dumps(_plain(answer if isinstance(answer, dict) else asdict(answer)), indent=2))
+def print_json(answer: object) -> None:
+    """Print dataclasses, dicts and lists, nested in any way."""
+    click.echo(json.dumps(_plain(answer), indent=2))
 
 
 def _plain(value: Any) -> Any:
@@ -46,7 +47,7 @@ def _plain(value: Any) -> Any:
         case date():
             return value.isoformat()
         case _:
-            return value
+            return _plain(vars(value)) if is_dataclass(value) else value
 
 
 def text(value: object, style: str = "") -> Text:

@@ -1,20 +1,13 @@
 """`nexus review`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import click
 
-from nexus_assets.api.matching import Candidate, Evidence
+from nexus_assets.api.matching import Evidence
 from nexus_assets.api.nexus import Nexus
-from nexus_assets.api.wording import counted
 from nexus_assets.cli.printing import json_option, line, paging_options, print_json, table, text
-
-
-@dataclass(frozen=True)
-class _Answer:
-    candidates: list[Candidate]
-    total: int
+from nexus_assets.prose import counted
 
 
 @click.command()
@@ -29,7 +22,7 @@ def review(entity_type: str | None, limit: int, offset: int, as_json: bool) -> N
     nexus = Nexus()
     candidates = nexus.candidates(entity_type=entity_type, limit=limit, offset=offset)
     if as_json:
-        print_json(_Answer(candidates, candidates.total))
+        print_json({"candidates": candidates, "total": candidates.total})
         return
     line(text(f"{counted(candidates.total, 'pair')} to review", "bold"))
     if not nexus.project.settings.matching:

@@ -1,19 +1,10 @@
 """`nexus search`."""
 
-from dataclasses import dataclass
-
 import click
 
 from nexus_assets.api.nexus import Nexus
-from nexus_assets.api.searching import Hit
-from nexus_assets.api.wording import counted
 from nexus_assets.cli.printing import json_option, line, paging_options, print_json, table, text
-
-
-@dataclass(frozen=True)
-class _Answer:
-    hits: list[Hit]
-    total: int
+from nexus_assets.prose import counted
 
 
 @click.command()
@@ -25,7 +16,7 @@ def search(words: tuple[str, ...], entity_type: str | None, limit: int, offset: 
     """Find entities by any name or identifier that they have had, or a part of one."""
     hits = Nexus().search(" ".join(words), entity_type=entity_type, limit=limit, offset=offset)
     if as_json:
-        print_json(_Answer(hits, hits.total))
+        print_json({"hits": hits, "total": hits.total})
         return
     line(text(counted(hits.total, "entity", "entities"), "bold"))
     if hits:

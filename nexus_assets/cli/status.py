@@ -1,7 +1,5 @@
 """`nexus status`."""
 
-from dataclasses import asdict
-
 import click
 
 from nexus_assets.api.health import Problem, Status
@@ -24,14 +22,14 @@ def status(as_json: bool) -> None:
     project = load_project()
     unpublished = unpublished_entry(project)
     try:
-        found = Nexus(project.root).status()
+        found = Nexus(project).status()
     except NexusError:
         # There may be no results to describe, or only an older version's, for the very reason that the build gives.
         if unpublished is None:
             raise
         found = None
     if as_json:
-        print_json({**(asdict(found) if found else {}), "unpublished_run": unpublished and _as_json(unpublished)})
+        print_json({**(vars(found) if found else {}), "unpublished_run": unpublished and _as_json(unpublished)})
     else:
         if found:
             _print_results(found)
@@ -43,7 +41,7 @@ def status(as_json: bool) -> None:
 
 def _as_json(entry: Entry) -> dict[str, object]:
     shown = ("outcome", "started_at", "reasons", "error", "holds", "changes")
-    return {name: value for name, value in asdict(entry).items() if name in shown}
+    return {name: value for name, value in vars(entry).items() if name in shown}
 
 
 def _print_unpublished(entry: Entry) -> None:

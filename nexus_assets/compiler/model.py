@@ -121,7 +121,7 @@ class Model:
         return {self.asset.replace("{type}", name) for name in entity_types}
 
     def doing(self, other: "Model") -> "Model":
-        """This table, made by another model's SELECT."""
+        """This model, with another's SELECT in place of its own."""
         lines = {**self.lines, "sql": other.lines["sql"]}
         return replace(self, sql=other.sql, kind=other.kind, file=other.file, lines=lines)
 

@@ -95,15 +95,18 @@ def compile_plan(
     return with_steps(replace(plan, graph={**graph, **run_tables}))
 
 
-def _keyed_inputs(project: Project, graph: Graph, last: LastRun, salt: str) -> dict[int, Input]:
+def _keyed_inputs(project: Project, graph: Graph, last: LastRun, reader_version: str) -> dict[int, Input]:
+    """By `input_key`. Each fingerprint also covers the code, settings, dbt model and files that shape its rows."""
     new_keys = count(max((key for key, _ in last.inputs.values()), default=0) + 1)
     inputs = {}
     for each in list_inputs(project):
         known = last.inputs.get((each.feed.name, each.path))
         model = graph.get(each.path)
         outside = each.feed.sql and source_sql_needs(project.root, each.feed.sql).version(project.root)
-        salted = each.fingerprint and fingerprint(each.fingerprint, salt, model and model.fingerprint, outside)
-        inputs[known[0] if known else next(new_keys)] = replace(each, fingerprint=salted)
+        extended = each.fingerprint and fingerprint(
+            each.fingerprint, reader_version, model and model.fingerprint, outside
+        )
+        inputs[known[0] if known else next(new_keys)] = replace(each, fingerprint=extended)
     return inputs
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
-from nexus_assets.config.databases import DatabaseRows, Destination
+from nexus_assets.config.databases import DatabaseRows, Destination, Location
 from nexus_assets.config.matching import Match, OptionalMatch
 from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, as_list, identifier_type, trait_name
 from nexus_assets.config.sources import EntityMapping, Source
@@ -233,7 +233,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _databases_and_destinations_agree(self) -> Self:
-        read = [each for source in self.sources for each in source.locations if isinstance(each, DatabaseRows)]
+        read = [each for each in self.locations if isinstance(each, DatabaseRows)]
         for name in (*(each.database for each in read), *(each.database for each in self.destinations)):
             if name and name not in self.databases:
                 # It may hold a password, which the message must not repeat.
@@ -249,6 +249,16 @@ class Settings(Section):
             if name not in self.entity_types:
                 raise ValueError(f"destinations: {name!r} is not in entity_types.{suggestion(name, self.entity_types)}")
         return self
+
+    @property
+    def locations(self) -> list[Location]:
+        """Everything that the sources read rows from."""
+        return [location for source in self.sources for location in source.locations]
+
+    @property
+    def sql_files(self) -> list[str]:
+        """The files that hold the SELECTs of sources' tables."""
+        return [table.sql for source in self.sources for table in source.tables.values() if table.sql]
 
     @property
     def matching(self) -> dict[str, Match]:

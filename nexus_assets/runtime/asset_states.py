@@ -81,7 +81,7 @@ def _source_states(plan: Plan, before: Mapping[str, AssetState]) -> dict[str, As
 
 
 def _resolved_models(plan: Plan) -> set[str]:
-    """Those that rest on resolution. The others hold the rows of every type as soon as they are read."""
+    """The models that depend on resolution. The others hold the rows of every type as soon as they are read."""
     resolved: set[str] = set()
     for step in plan.steps:
         if step.model.layer == "resolution" or step.inputs & resolved:

@@ -53,7 +53,7 @@ def record_baseline(engine: Engine, baseline: Baseline) -> None:
 
 
 def baselines(engine: Engine, plan: Plan, last: Baseline | None) -> tuple[Baseline, Baseline]:
-    """That of the last run and that of a draft. If the last run kept none, what it knew is taken to be unchanged."""
+    """The last run's baseline and the draft's. If an older Nexus kept none, its inputs are taken to be unchanged."""
     if last and plan.is_pinned:
         return last, last
     rows = {key: each.rows for key, each in last.inputs.items() if key not in plan.stale_inputs} if last else {}

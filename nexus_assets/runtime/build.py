@@ -32,7 +32,7 @@ from nexus_assets.runtime.loading import load_graph
 from nexus_assets.runtime.pinning import pinned_plan
 from nexus_assets.sources.places.copies import drop_copies, keep_copies
 
-_AFRESH = (
+_WAREHOUSE_LOST = (
     "nexus.duckdb is missing, but this project has been built before. Ids start afresh, without their aliases and "
     "log, and some may differ from the last ones. To keep them, restore the file from a backup and build again."
 )
@@ -164,7 +164,7 @@ def _compile(
     project: Project, published: Published, notify: Notify, entity_types: Collection[str] | None, full_refresh: bool
 ) -> Plan:
     if published.db is None and ledger.was_built(project):
-        notify(_AFRESH)
+        notify(_WAREHOUSE_LOST)
     graph, is_damaged = load_graph(project), needs_repair(project) or published.entry is None
     return compile_plan(
         project, graph, published.last, entity_types=entity_types, full_refresh=full_refresh, needs_repair=is_damaged
@@ -194,6 +194,7 @@ def _publish(draft: Draft, published: Published) -> Outcome:
 
 
 def _publish_alone(project: Project, decisions: Collection[Override], on_step: OnStep, notify: Notify) -> None:
+    """Apply these decisions to the published results, with none of the changes that are held."""
     with open_published(project, notify) as published:
         db, baseline = published.db, published.baseline
         plan = pinned_plan(project, db, published.last, baseline, decisions) if db and baseline else None

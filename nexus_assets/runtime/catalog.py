@@ -10,6 +10,7 @@ from nexus_assets.compiler.model import Model
 from nexus_assets.compiler.plan import Plan
 from nexus_assets.config.project import Project
 from nexus_assets.sources.feeds import Feed, Input
+from nexus_assets.sources.formats.batches import File
 from nexus_assets.sources.places.entry import Entry
 
 _TABLE_TYPES = {
@@ -92,7 +93,7 @@ def _table_type(model: Model) -> str:
 
 
 def _entry_type(root: Path, entry: Entry, feed: Feed | None = None) -> str:
-    from nexus_assets.sources.formats.batches import File
+    # The readers are slow to import, and a build with nothing to do needs none.
     from nexus_assets.sources.formats.files import format_by_name, format_of
 
     if entry.kind in ("database", "delta"):

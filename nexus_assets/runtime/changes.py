@@ -1,15 +1,14 @@
 """How a run changes the results. It is told in counts, names and places, so the ledger can keep it for ever."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
+
+from nexus_assets.prose import MOST_NAMED, counted, listed
 
 Rule = Literal["rows_lost", "rows_rejected", "ids_changed"]
 
 ADVICE = "See it with `nexus plan`. Put it right and build again, or publish it with `nexus build --accept`."
-
-MOST_NAMED = 8
-"""A longer list of files, settings or traits ends in a count of the rest."""
 
 
 @dataclass(frozen=True)
@@ -94,27 +93,16 @@ class Changes:
 
     def lines(self) -> list[str]:
         """What changes, a line for each type."""
-        return list(self._lines()) or ["No id, trait or relationship changes."]
+        lines = [f"{name}: {each.account}" for name, each in self.entities.items()]
+        lines += [f"{name} relationships: {each.account}" for name, each in self.relationships.items()]
+        return lines or ["No id, trait or relationship changes."]
 
     def cause_lines(self) -> list[str]:
         """The files and settings behind it."""
         rest = self.file_count - len(self.files)
         return [*self.causes, *(each.account for each in self.files), *[counted(rest, "more file")] * bool(rest)]
 
-    def _lines(self) -> Iterator[str]:
-        yield from (f"{name}: {each.account}" for name, each in self.entities.items())
-        yield from (f"{name} relationships: {each.account}" for name, each in self.relationships.items())
-
 
 def hold_lines(holds: Sequence[Hold]) -> list[str]:
     lines = [f"{hold.rule}: {hold.message}" for hold in holds[:MOST_NAMED]]
     return lines + [f"And {len(holds) - MOST_NAMED:,} more."] * (len(holds) > MOST_NAMED)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def listed(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + more

@@ -9,9 +9,10 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.compiler.plan import Plan
 from nexus_assets.engines.protocol import Engine, Row
+from nexus_assets.prose import MOST_NAMED
 from nexus_assets.quoting import quote
 from nexus_assets.runtime.baseline import Baseline, changed_files, changed_settings
-from nexus_assets.runtime.changes import MOST_NAMED, Changes, EntityChanges, FileChange, RelationshipChanges
+from nexus_assets.runtime.changes import Changes, EntityChanges, FileChange, RelationshipChanges
 
 Rows = Callable[[str], list[Row]]
 """Runs a query, on the draft or on the published results."""
@@ -85,26 +86,25 @@ class Comparison:
         )
 
     def _have_overrides_changed(self) -> bool:
-        """Their fingerprint alone cannot tell, since an upgrade may take it in another way."""
+        """Their fingerprint alone cannot tell, since another version of Nexus may work it out differently."""
         select = "select * from work.overrides"
         return set(self.published_rows(select)) != set(self.engine.rows(select))
 
     def _entity_changes(self) -> dict[str, EntityChanges]:
         totals = "select entity_type, count(*) from work.live_entities group by entity_type"
-        before, after = dict(self.published_rows(totals)), dict(self.engine.rows(totals))
+        before, after = (dict[str, int](rows(totals)) for rows in (self.published_rows, self.engine.rows))
         log = f"select entity_type, action, count(*) from resolution_log where run_id = {self.run_id} group by 1, 2"
         logged = {(name, action): count for name, action, count in self.engine.rows(log)}
         changed, emptied = self._trait_changes()
         changes = {}
         for name in sorted(before.keys() | after.keys()):
-            counts = [before.get(name, 0), after.get(name, 0)]
-            births, merges, splits, retirements = events = [
+            had, has = before.get(name, 0), after.get(name, 0)
+            births, merges, splits, retirements = (
                 logged.get((name, action), 0) for action in ("birth", "merge", "split", "retirement")
-            ]
-            if counts[0] != counts[1] or any(events) or changed[name]:
-                changes[name] = EntityChanges(
-                    counts[0], counts[1], births, merges, splits, retirements, changed[name], emptied[name]
-                )
+            )
+            found = EntityChanges(had, has, births, merges, splits, retirements, changed[name], emptied[name])
+            if had != has or any(found.events.values()) or found.traits:
+                changes[name] = found
         return changes
 
     def _trait_changes(self) -> tuple[dict[str, dict[str, int]], dict[str, dict[str, int]]]:

@@ -40,7 +40,7 @@ class Draft:
     comparison: Comparison
     steps: tuple[StepResult, ...]
     entry: Entry
-    """As a held run would leave it, if it has any `holds`."""
+    """Its outcome is `held` until the draft is published."""
 
 
 @contextmanager

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from nexus_assets.prose import MOST_NAMED
 from nexus_assets.quoting import literal, literals
 from nexus_assets.runtime.causes import causes_of, files_behind
-from nexus_assets.runtime.changes import MOST_NAMED, Changes
+from nexus_assets.runtime.changes import Changes
 from nexus_assets.runtime.comparison import KEPT_ENTITIES, Comparison, Rows
 from nexus_assets.vocabulary import NAME_TRAITS, name_from
 
@@ -133,7 +134,7 @@ def _relationships(comparison: Comparison, changes: Changes) -> Iterator[Example
             row_number() over (partition by has_begun, relationship_type order by a_key, b_key) <= {_OF_EACH_KIND}""")
     keys = literals([key for *_, a_key, b_key in rows for key in (a_key, b_key)] or [0])
     select = f"select entity_key, entity_id from work.live_entities where entity_key in ({keys})"
-    old_ids, new_ids = dict(comparison.published_rows(select)), dict(comparison.engine.rows(select))
+    old_ids, new_ids = (dict[int, str](rows(select)) for rows in (comparison.published_rows, comparison.engine.rows))
     for has_begun, kind, *ends in sorted(rows):
         if has_begun:
             yield Example("begun", kind, after=[Named(new_ids[key]) for key in ends])

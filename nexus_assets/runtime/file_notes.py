@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from nexus_assets.compiler.plan import Plan
 from nexus_assets.engines.protocol import Engine
+from nexus_assets.prose import some_of
 from nexus_assets.quoting import literals
 from nexus_assets.sources.file_order import has_order, oldest_first
 
@@ -15,19 +16,19 @@ def file_notes(engine: Engine, plan: Plan) -> Iterator[str]:
     """Lines that name files and hold no data."""
     if not plan.stale_inputs:
         return
-    encodings = {row[0]: row[1] for row in engine.rows("select input_key, encoding from work.input_encodings")}
+    encodings: dict[int, str] = dict(engine.rows("select input_key, encoding from work.input_encodings"))
     if files := {f"{each.path} ({encodings[key]})" for key, each in plan.stale_inputs.items() if key in encodings}:
-        yield f"Not UTF-8: {_listed(sorted(files))}. If accents look wrong, set the source's encoding."
+        yield f"Not UTF-8: {_last_few(sorted(files))}. If accents look wrong, set the source's encoding."
     for keys in _feeds_with_no_order(plan):
         if paths := oldest_first([plan.inputs[key].path for key in _disagreeing(engine, keys)]):
             yield (
-                f"These files disagree, and nothing says which is the later: {_listed(paths)}. "
+                f"These files disagree, and nothing says which is the later: {_last_few(paths)}. "
                 "The one listed later won. Put the date in their names, year first."
             )
 
 
 def _feeds_with_no_order(plan: Plan) -> Iterator[list[int]]:
-    """The input keys of each mapping that has a new file, and whose files neither it nor their names date."""
+    """The input keys of each mapping with a new file, if neither its settings nor the files' names date them."""
     changed = {each.feed.name for each in plan.stale_inputs.values()}
     feeds: dict[str, dict[int, str]] = defaultdict(dict)
     for key, each in plan.inputs.items():
@@ -53,5 +54,5 @@ def _disagreeing(engine: Engine, keys: list[int]) -> list[int]:
     return [key for (key,) in found]
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[-_MOST_FILES:]) + f" and {len(names) - _MOST_FILES:,} more" * (len(names) > _MOST_FILES)
+def _last_few(names: Sequence[str]) -> str:
+    return some_of(names[-_MOST_FILES:], len(names))

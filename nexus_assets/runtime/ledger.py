@@ -58,7 +58,7 @@ class Entry:
 
 
 def published_entry(db: DuckDBPyConnection) -> Entry | None:
-    """That of the run whose results these are. None if a Nexus without a ledger built them."""
+    """The entry of the run whose results these are. None if a Nexus without a ledger built them."""
     with suppress(CatalogException):
         for (text,) in db.execute(f"select entry from {_TABLE} order by run_id desc limit 1").fetchall():
             return TypeAdapter(Entry).validate_json(text)
@@ -66,7 +66,7 @@ def published_entry(db: DuckDBPyConnection) -> Entry | None:
 
 
 def unpublished_entry(project: Project) -> Entry | None:
-    """That of the latest run, if it published nothing and no run has succeeded since."""
+    """The entry of the latest run, if it published nothing and no run has succeeded since."""
     with suppress(FileNotFoundError, ValidationError):
         return TypeAdapter(Entry).validate_json(_file(project).read_bytes())
     return None

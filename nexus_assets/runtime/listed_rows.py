@@ -7,6 +7,7 @@ from nexus_assets.compiler.model import Model
 from nexus_assets.config.settings import TraitType
 from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
+from nexus_assets.prose import counted, some_of
 from nexus_assets.quoting import literal
 
 _STATE_COLUMNS = {
@@ -103,7 +104,7 @@ def _checked(engine: Engine, model: Model, rows: str, problems: Mapping[str, str
     )
     for problem, count in zip(problems, found, strict=True):
         if count:
-            raise NexusError(f"{count:,} {'row has' if count == 1 else 'rows have'} {problem}.", place=model.file)
+            raise NexusError(f"{counted(count, 'row has', 'rows have')} {problem}.", place=model.file)
     return rows
 
 
@@ -118,9 +119,8 @@ def _refuse_two_values(engine: Engine, rows: str) -> None:
         ) as disagreements
         group by trait_name order by trait_name limit 1""")
     for name, one, other, count, entity_id in found:
-        more = f" and {count - 1:,} more" if count > 1 else ""
         raise NexusError(
-            f"more than one value of {name} for {{}}{more}. A trait has one value per entity.",
+            f"more than one value of {name} for {some_of(['{}'], count)}. A trait has one value per entity.",
             place=" and ".join(sorted({one, other})),
             values=[repr(entity_id)],
         )

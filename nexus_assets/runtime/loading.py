@@ -25,9 +25,9 @@ def watched_model_files(project: Project) -> list[Path]:
     patterns: set[str] = set()
     for path in paths:
         with suppress(NexusError):
-            patterns |= read_model(project, path).needs.files
-    for table in (table for source in project.settings.sources for table in source.tables.values()):
-        patterns |= source_sql_needs(project.root, table.sql).files if table.sql else set()
+            patterns |= read_model(project, path)[1].files
+    for file in project.settings.sql_files:
+        patterns |= source_sql_needs(project.root, file).files
     with suppress(NexusError, OSError):
         if files := dbt_files(project):
             paths += files.paths()

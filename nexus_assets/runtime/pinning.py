@@ -24,7 +24,7 @@ _AS_THEY_ARE_NOW = {"engine", "memory_limit", "threads", "dbt", "states", "compu
 def pinned_plan(
     project: Project, db: DuckDBPyConnection, last: LastRun, baseline: Baseline, decisions: Collection[Override]
 ) -> Plan:
-    """It reads no input. Of `overrides.csv` it takes in only what that says about the pairs of these decisions."""
+    """It reads no input. Of the changes to `overrides.csv`, it takes only those about these decisions' pairs."""
     current = project.settings.model_dump(include=_AS_THEY_ARE_NOW, exclude_unset=True)
     published = {name: value for name, value in baseline.settings.items() if name not in _AS_THEY_ARE_NOW}
     # The published sources may name a database that the config has since lost. None is connected to.

@@ -11,7 +11,7 @@ from nexus_assets.compiler.dbt.stages import dbt_models, with_stages
 from nexus_assets.compiler.model import Column, Graph, Model
 from nexus_assets.compiler.ordering import in_order, inputs_of, upstream
 from nexus_assets.compiler.user_models import refusals
-from nexus_assets.compiler.user_models.folder import folder_models
+from nexus_assets.compiler.user_models.folder import model_files, read_model
 from nexus_assets.config.project import Project
 from nexus_assets.config.section import trait_name
 from nexus_assets.errors import NexusError, suggestion
@@ -27,7 +27,8 @@ _STATE_NAME = re.compile(r"'([^'{\n]+)'\s+as\s+state_name\b", re.IGNORECASE)
 
 def with_user_models(project: Project, packaged: Graph, dbt_manifest: Json | None) -> dict[str, Model]:
     """The graph with the project's models in it, and its states and computed traits fed by those that it lists."""
-    settings, in_folder, files, nodes = project.settings, folder_models(project), dbt_files(project), []
+    in_folder = [read_model(project, file)[0] for file in model_files(project)]
+    settings, files, nodes = project.settings, dbt_files(project), []
     if files and dbt_manifest:
         tables = {model.name for model in (*packaged.values(), *in_folder) if model.schema == "main"}
         nodes = read_nodes(project.root, files, dbt_manifest, tables)
@@ -48,6 +49,7 @@ def with_user_models(project: Project, packaged: Graph, dbt_manifest: Json | Non
 
     early = upstream(["work.state_rows", "work.computed_rows"] if own else [], graph)
     refusals.refuse_reading_entities([model for model in own if model.name in early])
+    # Only to refuse a cycle.
     in_order({name: inputs_of(name, graph) for name in upstream(names, graph)}, graph)
     return with_stages(project, files, nodes, graph) if files else graph
 

@@ -17,7 +17,7 @@ def parse_function(text: str, name: str, place: str) -> tuple[str, Needs]:
     try:
         module = ast.parse(text)
     except SyntaxError as error:
-        raise NexusError(f"{error.msg}", place=f"{place}, line {error.lineno}") from None
+        raise NexusError(error.msg, place=f"{place}, line {error.lineno}") from None
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
     if name not in functions:
         raise NexusError(

@@ -11,6 +11,7 @@ from nexus_assets.compiler.dbt.stages import DbtCall, DbtCleanup
 from nexus_assets.compiler.plan import Plan
 from nexus_assets.engines.protocol import Engine
 from nexus_assets.errors import NexusError
+from nexus_assets.prose import counted
 from nexus_assets.runtime.dbt.workspace import open_workspace
 
 _RESULT_COLUMNS = {"unique_id": "varchar", "status": "varchar", "failures": "bigint"}
@@ -71,6 +72,5 @@ def empty_copies(engine: Engine, cleanup: DbtCleanup) -> None:
 def _problem(call: DbtCall, node: Node | None, result: Json) -> NexusError:
     name, place = result["unique_id"].split(".")[2], node.file if node else call.file
     if node and node.kind == "test" and result["status"] == "fail":
-        rows = f"{result['failures']:,} row{'s' * (result['failures'] != 1)}"
-        return NexusError(f"the dbt test {name} failed on {rows}.", place=place)
+        return NexusError(f"the dbt test {name} failed on {counted(result['failures'], 'row')}.", place=place)
     return NexusError(f"dbt failed in {name}: {{}}", place=place, values=[result["message"]])

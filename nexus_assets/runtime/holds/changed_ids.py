@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from nexus_assets.prose import listed
 from nexus_assets.quoting import literal
 from nexus_assets.runtime.causes import causes_of, files_behind
-from nexus_assets.runtime.changes import Hold, listed
+from nexus_assets.runtime.changes import Hold
 from nexus_assets.runtime.comparison import Comparison
 from nexus_assets.runtime.holds.limits import FEWEST, is_past
 

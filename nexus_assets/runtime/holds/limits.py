@@ -1,6 +1,6 @@
 """What the three limits have in common."""
 
-from nexus_assets.runtime.changes import listed
+from nexus_assets.prose import listed
 from nexus_assets.runtime.comparison import Comparison
 
 FEWEST = 20

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
+from nexus_assets.prose import counted, listed
 from nexus_assets.runtime.baseline import Baseline, InputState, by_path
-from nexus_assets.runtime.changes import Hold, counted, listed
+from nexus_assets.runtime.changes import Hold
 from nexus_assets.runtime.comparison import Comparison
 from nexus_assets.runtime.holds.limits import is_past, settings_note
 

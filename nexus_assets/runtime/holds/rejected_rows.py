@@ -14,22 +14,25 @@ _ANY_FIELD = ""
 
 
 def rejected_rows(comparison: Comparison, limit: float) -> Iterator[Hold]:
-    """What a feed always has rejected does not count. Fields are also tested alone, or such a one would hide others."""
+    """A feed's usual share of rejections does not count.
+
+    Each field is also tested alone, or one that is always rejected would hide a fault in another.
+    """
     files, read = comparison.after.inputs, comparison.plan.stale_inputs
     totals = comparison.engine.rows(f"select input_key, count(*) from {_FAULTS} group by input_key") if read else []
     suspects = sorted(key for key, count in totals if key in read and is_past(limit, count, files[key].rows))
     if not suspects:
         return
-    models = {key: _usual_files(comparison, key) for key in suspects}
+    precedents = {key: _usual_files(comparison, key) for key in suspects}
     # An older format does not say which row a rejection is from. Its files have just been read again.
     past = comparison.engine.rows if comparison.plan.last.has_old_format else comparison.published_rows
-    usual = _count_rows(past, {other for others in models.values() for other in others})
+    usual = _count_rows(past, {other for others in precedents.values() for other in others})
     found = _count_rows(comparison.engine.rows, suspects)
     for key in suspects:
         file = files[key]
         for field, count in found[key].items():
-            shares = (usual[other].get(field, 0) / comparison.before.inputs[other].rows for other in models[key])
-            count, expected = min(count, file.rows), round(min([1, *shares]) * file.rows) if models[key] else 0
+            shares = (usual[other].get(field, 0) / comparison.before.inputs[other].rows for other in precedents[key])
+            count, expected = min(count, file.rows), round(min([1, *shares]) * file.rows) if precedents[key] else 0
             if is_past(limit, count, file.rows) and count - expected > limit * (file.rows - expected):
                 yield Hold("rows_rejected", file.path, count, file.rows, _message(comparison, key, field, count))
                 break
