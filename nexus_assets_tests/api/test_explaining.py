@@ -79,3 +79,9 @@ def test_a_long_chain_comes_a_page_at_a_time(crowded):
     found = Nexus(crowded.root).explain("code:c0", f"code:c{CHAIN}", limit=2, offset=CHAIN - 3)
     assert found.step_count == CHAIN
     assert [step.end.identifier_value for step in found.steps] == [f"c{CHAIN - 2}", f"c{CHAIN - 1}"]
+
+
+def test_a_link_of_an_undated_row_leads_to_its_file_and_row(crowded):
+    [step] = Nexus(crowded.root).explain("code:c7", "code:c8").steps
+    row = (crowded.root / step.file).read_text().splitlines()[step.file_row - 1]
+    assert (step.occurred_at, bool({"c7", "c8"} & set(row.split(",")))) == (None, True)
