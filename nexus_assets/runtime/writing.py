@@ -53,10 +53,12 @@ def _merge(engine: Engine, step: Step, select: str) -> bool:
     engine.create_table("scratch.new_rows", select)
     names = list(engine.columns(model.name) or ())
     engine.create_table(changes, _differences(step, names))
-    [(count,)] = engine.rows(f"select count(*) from {changes}")
+    is_keyed = " and ".join(f"{column} is not null" for column in model.key) or "false"
+    [(count, keyed)] = engine.rows(f"select count(*), count(case when {is_keyed} then 1 end) from {changes}")
     if count and model.untracked:
         engine.create_table(changes, _differences(step, [name for name in names if name not in model.untracked]))
-    if count and model.key:
+    # `in` finds no row with a null in its key, so then all the rows of the scope are written.
+    if count and keyed == count:
         key = ", ".join(model.key)
         differs = f"({key}) in (select {key} from {changes})"
         engine.replace_rows(model.name, differs, f"select * from scratch.new_rows where {differs}")
