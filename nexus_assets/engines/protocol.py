@@ -104,7 +104,7 @@ class Engine(Reader, Protocol):
         """A table made by a function that is handed all the rows of one or more `component_key`s at a time."""
 
     def workspace(self, tables: Iterable[str]) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
-        """An empty DuckDB database in this process's memory, where these stored tables go by their bare names."""
+        """An empty DuckDB database in this process's memory, where these tables go by their bare names."""
 
     def forget(self) -> None:
         """Have `publish` leave no copy of any row that was ever deleted or replaced."""

@@ -105,9 +105,9 @@ class Execution:
 
                 engine.create_by_component(model.name, step.sql, apply_guards, DECISIONS)
             case "matching":
-                from nexus_assets.runtime.matching import select_scored_pairs
+                from nexus_assets.runtime.matching import create_rematches
 
-                return write(engine, step, select_scored_pairs(engine, plan.project.settings, step))
+                create_rematches(engine, plan.project.settings, step)
             case "read":
                 engine.read_inputs(self.inputs_read)
                 keys = [(key,) for key in (*self.inputs_read, *plan.removed_inputs)]

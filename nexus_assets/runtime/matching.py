@@ -8,15 +8,16 @@ from nexus_assets.config.settings import Settings
 from nexus_assets.engines.protocol import Engine
 
 
-def select_scored_pairs(engine: Engine, settings: Settings, step: Step) -> str:
-    """Matches the entity types that the step lists, and gives a SELECT of the pairs found."""
+def create_rematches(engine: Engine, settings: Settings, step: Step) -> None:
+    """Matches the entity types that the step lists."""
+    columns = {column.name: column.sql_type for column in step.model.columns}
     if not (entity_types := engine.rows(step.sql)):
-        return select_rows({column.name: column.sql_type for column in step.model.columns}, [])
+        engine.create_table(step.model.name, select_rows(columns, []))
+        return
     from nexus_assets.matching.rounds import TABLES, match
 
     found = []
     for (name,) in entity_types:
         with engine.workspace(TABLES) as db:
             found.append(match(db, name, settings.matching[name]))
-    engine.load("scratch.found_pairs", pa.concat_tables(found))
-    return "select * from scratch.found_pairs"
+    engine.load(step.model.name, pa.concat_tables(found).select(list(columns)))

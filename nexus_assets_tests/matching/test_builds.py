@@ -104,6 +104,40 @@ def test_order_and_batching_do_not_change_the_result(project, tmp_path):
     assert project.rows("from matches")
 
 
+@pytest.fixture
+def rematched(monkeypatch):
+    """How many entities each matching worked out again."""
+    counts, match = [], rounds.match
+
+    def counted(*arguments):
+        found = match(*arguments)
+        counts.append(found["b_key"].null_count)
+        return found
+
+    monkeypatch.setattr(rounds, "match", counted)
+    return counts
+
+
+def test_a_small_change_is_matched_alone_unless_it_tips_an_estimate(project, tmp_path, rematched):
+    people = strangers(380)
+    again = [row | {"id": f"y{n}", "name": row["name"][:-1]} for n, row in enumerate(people)]
+    cases = rows(PERSON, a=[BOB, ROBERT], b=["Ida Vell", "Ida Vell|1991-02-27"])
+    configure(write(project, people + again[:194] + cases))
+    write(project, rows(PERSON, twin=TWINS), "2").build()
+    everyone = rematched[-1]
+
+    write(project, rows(PERSON, twin=TWINS[:1], c=[BOB]), "2").build()
+    assert 0 < rematched[-1] < everyone / 4
+    assert "a1 a2 c1" in merged(project)
+    assert "b1 b2" not in merged(project)
+    assert_equals_a_fresh_build(project, tmp_path / "fresh")
+
+    # With 200 duplicates, a name and little else is enough, also for entities that no new row comes near.
+    write(project, again[194:204], "3").build()
+    assert "b1 b2" in merged(project)
+    assert_equals_a_fresh_build(project, tmp_path / "fresh")
+
+
 def test_erasure_reaches_every_record_of_a_match_and_the_evidence(project):
     quill = ["Annika Quillfeather|1983-07-26|5 Heron Walk", "Anika Quillfeather|1983-07-26|5 Heron Walk"]
     configure(write(project, rows(PERSON, a=[*quill, "Olivia Marsh|1983-07-26|5 Heron Walk"], b=[BOB, ROBERT])))

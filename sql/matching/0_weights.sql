@@ -98,9 +98,14 @@ from (
     ('text', 20, false, false)
 ) as kinds (kind, variety, is_selective, is_detail);
 
--- The share of entities that hold a value, leaving out the two that are being compared.
-create macro frequency(holders, population, variety) as
-1 / (population + variety) + greatest(holders - 2, 0) / (population + least(variety, 200));
+-- A count, to the nearest of a series of steps that are 19% apart. So one more Smith seldom changes any Smith's score,
+-- and a later build can keep most scores as they are.
+create macro rounded(number) as cast(power(2, round(4 * log2(greatest(number, 1))) / 4) as integer);
+
+-- The chance that a stranger holds a value, where `others` hold it besides the two that are being compared.
+-- `share_left` is the share of the population that would be left without the duplicates found so far.
+create macro frequency(others, population, variety, share_left) as
+1 / (population * share_left + variety) + greatest(others, 0) / (population + least(variety, 200) / share_left);
 
 -- Weights are whole hundredths of a bit, so that a sum does not depend on the order of its terms.
 create macro bits(ratio) as cast(100 * log2(ratio) as integer);

@@ -3,7 +3,7 @@
 
 -- Counting edits takes time in the square of the length, so a long text is compared by its start.
 create view observed as
-select entity_key, cast(field as field_name) as field, left(value, 200) as value
+select entity_key, field as source_field, if(strlen(value) > 200, left(value, 200), value) as value
 from match_values
 where entity_type = $entity_type;
 
@@ -18,6 +18,9 @@ end;
 
 create macro digits(value) as regexp_replace(value, '[^0-9]+', '', 'g');
 
+-- Nothing but zeros and dashes.
+create macro is_blank(text) as if(ascii(text) < ascii('1'), regexp_full_match(text, '[0-]*'), false);
+
 create macro gender(word) as
 case when word in ('m', 'male', 'man') then 'male' when word in ('f', 'female', 'woman') then 'female' end;
 
@@ -28,10 +31,13 @@ case when not $is_person or split_part(email, '@', 1) not in (select word from r
 -- Values that are slow to read are read once each. A person's name gives a row for each of its parts.
 create table readings as
 with written as (
-    select distinct field, fields.kind, fields.name_part, observed.value
-    from observed
-    inner join fields using (field)
-    where fields.is_slow
+    select fields.field, fields.kind, fields.name_part, distinct_values.value
+    from (
+        select distinct source_field, value
+        from observed
+        where source_field in (select cast(field as varchar) from fields where is_slow)
+    ) as distinct_values
+    inner join fields on distinct_values.source_field = cast(fields.field as varchar)
 ),
 
 -- Most names are one plain word to a part, and need no parser.
@@ -82,7 +88,7 @@ create table field_values as
 with spelled as (
     select observed.entity_key, readings.compared_field as field, readings.text
     from observed
-    inner join readings using (field, value)
+    inner join readings on observed.source_field = cast(readings.field as varchar) and observed.value = readings.value
 
     union all
 
@@ -96,19 +102,20 @@ with spelled as (
             when 'code' then replace(words(value), ' ', '')
         end as text
     from observed
-    inner join fields using (field)
+    inner join fields on observed.source_field = cast(fields.field as varchar)
     where not fields.is_slow
 )
 
 -- Counting and blocking go by `bucket`, a number that equal values share. Comparing goes by the text itself.
 select entity_key, field, text, hash(field, text) as bucket
 from spelled
-where ltrim(text, '0-') != '' and text not in (select word from placeholders);
+where not is_blank(text) and text not in (select word from placeholders);
 
 create table entity_shapes as
 select
     entity_key,
     count(*) as value_count,
+    bit_count(bit_or(1::ubigint << (enum_code(field) % 64))) as field_count,
     sum(bucket) as fingerprint,
     bool_or(kind in ('given_name', 'organization_name')) as has_name,
     bool_or(kinds.is_detail) as has_detail
@@ -116,6 +123,15 @@ from field_values
 inner join fields using (field)
 inner join kinds using (kind)
 group by entity_key;
+
+-- Two spellings of one value count once.
+delete from field_values
+where rowid in (
+    select rowid
+    from field_values
+    where entity_key in (select entity_key from entity_shapes where value_count > field_count)
+    qualify row_number() over (partition by entity_key, field, text) > 1
+);
 
 -- An entity with hundreds of values would be compared hundreds of times over, and would resemble everyone.
 delete from field_values
@@ -163,10 +179,10 @@ with given_names as (
 select entity_key from given_names where given_name_level(one, other) in ('similar', 'unlike', 'different');
 
 create table repeated_values as
-select field, bucket, cast(count(distinct entity_key) as integer) as holders
+select field, bucket, count(*) as exact_holders, rounded(count(*)) as holders
 from counted_values
 group by field, bucket
-having holders > 1;
+having count(*) > 1;
 
 -- The fields that have values. One whose values repeat has shown its variety, and needs less of a guess.
 create table compared_fields as
@@ -175,7 +191,7 @@ with populations as (
 ),
 
 repeats as (
-    select field, sum(holders) as repeated from repeated_values group by field
+    select field, sum(exact_holders) as repeated from repeated_values group by field
 )
 
 select
@@ -185,10 +201,10 @@ select
     fields.is_place,
     kinds.is_selective,
     kinds.is_detail,
-    populations.population,
+    rounded(populations.population) as population,
     case
-        when population < 20 or kinds.is_selective then kinds.variety
-        else greatest(2, kinds.variety * (1 - coalesce(repeats.repeated, 0) / population))
+        when populations.population < 20 or kinds.is_selective then kinds.variety
+        else rounded(greatest(2, kinds.variety * (1 - coalesce(repeats.repeated, 0) / populations.population)))
     end as variety
 from populations
 inner join fields using (field)
@@ -206,7 +222,7 @@ with names as (
 
 select
     word,
-    cast(count(*) as integer) as holders,
-    bits(1 + (select count(*) + 100 from names) / count(*)) as rarity
+    rounded(count(*)) as holders,
+    bits(1 + (select rounded(count(*) + 100) from names) / holders) as rarity
 from (select unnest(list_distinct(string_split(text, ' '))) as word from names) as words
 group by word;

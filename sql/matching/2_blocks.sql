@@ -60,7 +60,7 @@ keyed as materialized (
 ),
 
 shared_keys as (
-    select block_key from keyed group by block_key having min(entity_key) < max(entity_key)
+    select block_key from keyed group by block_key having count(*) > 1
 )
 
 select distinct block_key, entity_key
@@ -69,7 +69,11 @@ semi join shared_keys using (block_key);
 
 -- From here on an entity goes by its `node`: its place in an order that depends on the data alone, to break ties.
 create table nodes as
-select entity_key, identifier_key, cast(row_number() over (order by label) as integer) as node
+select
+    entity_key,
+    identifier_key,
+    cast(row_number() over (order by label) as integer) as node,
+    entity_key in (select entity_key from copies) as is_copy
 from match_entities
 where entity_key in (
     select entity_key from block_members
@@ -78,7 +82,7 @@ where entity_key in (
 );
 
 -- In a block, each member meets its next few neighbours. So the pairs grow with the block, and not with its square.
-create table pairs as
+create table blocked_pairs as
 with blocks as (
     select list_sort(list(nodes.node)) as members
     from block_members
@@ -100,38 +104,3 @@ select earlier.node as a, later.node as b
 from (select entity_key, unnest([original_key, previous_key]) as earlier_key from copies) as copies
 inner join nodes as earlier on copies.earlier_key = earlier.entity_key
 inner join nodes as later on copies.entity_key = later.entity_key;
-
--- The values of each node, which the rounds pool as nodes merge.
-create table profiles as
-select distinct
-    nodes.node,
-    field,
-    field_values.text,
-    coalesce(repeated_values.holders, 1) as holders,
-    entity_key not in (select entity_key from copies) as is_counted,
-    false as is_short_form
-from field_values
-inner join nodes using (entity_key)
-left join repeated_values using (field, bucket);
-
-create table node_quotas as
-select nodes.node, match_quotas.quota, match_quotas.held, match_quotas.max_held
-from match_quotas
-inner join nodes using (entity_key);
-
--- The rounds fill these two: each pair of values that has been compared, and each match or candidate.
-create table comparisons (kind field_kind, a_text varchar, b_text varchar, level varchar, holders integer);
-
-create table links (a integer, b integer, is_match boolean, score double, evidence varchar);
-
-create view results as
-select
-    $entity_type as entity_type,
-    one.identifier_key as a_key,
-    other.identifier_key as b_key,
-    links.is_match,
-    links.score,
-    links.evidence
-from links
-inner join nodes as one on links.a = one.node
-inner join nodes as other on links.b = other.node;

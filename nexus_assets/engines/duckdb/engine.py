@@ -135,7 +135,8 @@ class DuckEngine(DuckReader):
             db.execute("attach ':memory:' as workspace; use workspace")
             try:
                 for name in tables:
-                    db.execute(f"create view {name.rpartition('.')[2]} as select * from nexus.{name}")
+                    table = name if name.startswith(FOR_ONE_RUN) else f"nexus.{name}"
+                    db.execute(f"create view {name.rpartition('.')[2]} as select * from {table}")
                 yield db
             finally:
                 db.execute("use memory; detach workspace")

@@ -17,7 +17,11 @@ where profiles.node = short_forms.node and profiles.text = short_forms.text and 
 -- A given name also meets the other side's family name, in case the two were swapped.
 create or replace table value_pairs as
 with sides as (
-    select profiles.*, compared_fields.kind, if(field = 'last_name', cast('first_name' as field_name), field) as slot
+    select
+        profiles.*,
+        compared_fields.kind,
+        greatest(profiles.own_holders, 1) as own,
+        if(field = 'last_name', cast('first_name' as field_name), field) as slot
     from profiles
     inner join compared_fields using (field)
 )
@@ -30,7 +34,11 @@ select
     if(is_swapped, cast('given_name' as field_kind), one.kind) as kind,
     one.text as a_text,
     other.text as b_text,
-    greatest(one.holders, other.holders) as holders,
+    -- Duplicates make a value look common, so those that have merged into either side do not count.
+    case
+        when one.text = other.text then greatest(one.holders, other.holders) - one.own - other.own
+        else greatest(one.holders - one.own, other.holders - other.own) - 1
+    end as others,
     one.is_short_form or other.is_short_form as has_short_form
 from pairs
 inner join sides as one on pairs.a = one.node

@@ -13,9 +13,10 @@ with compared as (
         b_text,
         if(a_text = b_text, 'equal', coalesce(comparisons.level, 'different')) as level,
         frequency(
-            greatest(value_pairs.holders, comparisons.holders),
-            sizes.population * $share_left,
-            sizes.variety
+            greatest(value_pairs.others, comparisons.holders - 2),
+            sizes.population,
+            sizes.variety,
+            cast($share_left as double)
         ) as frequency
     from value_pairs
     left join comparisons using (kind, a_text, b_text)

@@ -170,3 +170,7 @@ from (
         and abs(one.weight - other.weight) < 300
 ) as torn
 where scores.a = torn.a and scores.b = torn.b;
+
+-- A pair that was refused, or is hopeless, is not looked at again.
+create or replace table pairs as
+select a, b from scores;

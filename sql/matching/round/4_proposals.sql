@@ -4,7 +4,7 @@ create or replace table proposals as
 with ends as (
     select unnest([a, b]) as node, a, b, weight
     from scores
-    where doubt is null and weight >= $round_weight
+    where doubt is null and weight >= $merge_weight + $margin
 ),
 
 -- On a tie, the link between the earliest nodes is the best.
