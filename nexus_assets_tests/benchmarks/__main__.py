@@ -176,6 +176,13 @@ def components(*_):
     compare()
 
 
+def matching(root, plain):
+    """As many CRM rows as --events, matched beside Splink; then 1,000 changed. Needs `pip install splink`."""
+    from nexus_assets_tests.benchmarks.matching import compare
+
+    compare(root, plain.events)
+
+
 def postgresql(root, plain):
     """As many CRM rows as --events, from PostgreSQL and back to it. Needs the `postgresql` extra and the server."""
     from nexus_assets_tests.benchmarks.databases import compare
@@ -194,7 +201,7 @@ if __name__ == "__main__":
     scenarios = {
         each.__name__: each
         for each in (first, life, corrections, spill, batches, dirty, shapes, crowd, ways_in, demo, dbt, components)
-    } | {"holds": holds, "models": models, "postgresql": postgresql, "errands": errands}
+    } | {"holds": holds, "matching": matching, "models": models, "postgresql": postgresql, "errands": errands}
     listing = "\n".join(f"  {name:12}{each.__doc__}" for name, each in scenarios.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scenarios", nargs="+", choices=scenarios, metavar="SCENARIO")

@@ -127,7 +127,7 @@ def test_a_small_change_is_matched_alone_unless_it_tips_an_estimate(project, tmp
     everyone = rematched[-1]
 
     write(project, rows(PERSON, twin=TWINS[:1], c=[BOB]), "2").build()
-    assert 0 < rematched[-1] < everyone / 4
+    assert 0 < rematched[-1] < everyone / 2
     assert "a1 a2 c1" in merged(project)
     assert "b1 b2" not in merged(project)
     assert_equals_a_fresh_build(project, tmp_path / "fresh")

@@ -53,7 +53,9 @@ TWO_PEOPLE = {
 }
 
 
-@pytest.fixture(scope="module", params=[40, 51_000], ids=["100 rows", "51,000 rows"])
+@pytest.fixture(
+    scope="module", params=[40, pytest.param(51_000, marks=pytest.mark.slow)], ids=["100 rows", "51,000 rows"]
+)
 def people(request, tmp_path_factory):
     project = Folder(tmp_path_factory.mktemp("people"))
     cases = SAME_PERSON | TWO_PEOPLE
