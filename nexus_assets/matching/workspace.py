@@ -1,10 +1,10 @@
 """A DuckDB database in memory, set up to run the files of `sql/matching`."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, wraps
 from inspect import signature
+from string import Template
 from typing import Any
 
 import duckdb
@@ -72,7 +72,7 @@ def prepared(db: duckdb.DuckDBPyConnection, fields: list[Field]) -> Iterator[Non
 
 
 def run_script(db: duckdb.DuckDBPyConnection, name: str, constants: Mapping[str, Scalar]) -> None:
-    db.execute(re.sub(r"\$([a-z_]+)", lambda found: f"({literal(constants[found[1]])})", _text(name)))
+    db.execute(Template(_text(name)).safe_substitute({key: f"({literal(value)})" for key, value in constants.items()}))
 
 
 @cache

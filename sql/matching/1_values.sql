@@ -115,7 +115,8 @@ create table entity_shapes as
 select
     entity_key,
     count(*) as value_count,
-    bit_count(bit_or(1::ubigint << (enum_code(field) % 64))) as field_count,
+    -- One bit for each field, which is far quicker than `count(distinct field)`.
+    bit_count(bit_or(cast(1 as ubigint) << (enum_code(field) % 64))) as field_count,
     sum(bucket) as fingerprint,
     bool_or(kind in ('given_name', 'organization_name')) as has_name,
     bool_or(kinds.is_detail) as has_detail

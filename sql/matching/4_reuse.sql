@@ -32,7 +32,7 @@ sizes as (
     select sum(hash(hash(compared_fields))) as fact from compared_fields
 )
 
-select node, cast((sum(hash(facts.fact)) + any_value(sizes.fact)) % (1::bigint << 62) as bigint) as fingerprint
+select node, cast(hash(sum(hash(facts.fact)) + any_value(sizes.fact)) >> 1 as bigint) as fingerprint
 from facts
 cross join sizes
 group by node;
