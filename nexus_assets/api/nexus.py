@@ -16,7 +16,8 @@ from nexus_assets.api.paging import Page, Window
 from nexus_assets.api.profiles import Profile, When, read_profile, utc_time
 from nexus_assets.api.timeline import Event, read_event, read_events, with_others
 from nexus_assets.config.project import Project, load_project
-from nexus_assets.engines.access import open_results
+from nexus_assets.engines.access import format_version, open_results
+from nexus_assets.engines.formats import FORMAT_VERSION
 from nexus_assets.errors import NexusError
 
 if TYPE_CHECKING:
@@ -128,5 +129,6 @@ class Nexus:
             try:
                 yield db
             except (duckdb.CatalogException, duckdb.BinderException) as error:
-                cause = str(error).splitlines()[0]
-                raise NexusError(f"The results are from an older version. Run `nexus build`. ({cause})") from None
+                # In today's format, a missing table or column may instead be a fault, so it is named.
+                cause = "" if format_version(db) < FORMAT_VERSION else f" ({str(error).splitlines()[0]})"
+                raise NexusError(f"The results are from an older version. Run `nexus build`.{cause}") from None

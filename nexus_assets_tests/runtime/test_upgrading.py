@@ -8,12 +8,15 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from click.testing import CliRunner
 
 from nexus_assets import Nexus
+from nexus_assets.cli.main import main
 from nexus_assets.config.project import load_project
 from nexus_assets.engines.formats import FORMAT_VERSION
 from nexus_assets.packaged import packaged
 from nexus_assets.runtime.build import preview
+from nexus_assets_tests.explorer.server import served
 from nexus_assets_tests.projects import record
 
 RELEASED = Path(__file__).parent / "released"
@@ -24,12 +27,35 @@ KEPT = {
 }
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_released_warehouse_keeps_its_ids_aliases_log_overrides_and_erasures(project, version):
+def copy_released(project, version):
     """`released/README.md` says how these were written."""
     project.copy_unbuilt(RELEASED / "project")
     shutil.copy(RELEASED / f"format_{version}" / "suppressions.json", project.root)
     project.write("nexus.duckdb", lzma.decompress((RELEASED / f"format_{version}" / "warehouse.xz").read_bytes()))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_until_its_first_build_a_released_warehouse_can_be_exported_and_other_questions_ask_for_one(project, version):
+    copy_released(project, version)
+    advice = "The results are from an older version. Run `nexus build`."
+    assert len(Nexus(project.root).query("from entities")) == 4
+    assert Nexus(project.root).export(project.root / "out")[project.root / "out/entities.parquet"] == 4
+    assert "Ann Lee" in CliRunner().invoke(main, "search ann").output
+
+    overrides = (project.root / "overrides.csv").read_text()
+    pair = "ann@acme.example crm_id:1"
+    for command in ("lookup crm_id:1", f"explain {pair}", "status", "review", f"separate {pair}"):
+        assert (command, CliRunner().invoke(main, command).output) == (command, f"Error: {advice}\n")
+    assert (project.root / "overrides.csv").read_text() == overrides
+    with served(project) as server, server.client() as client:
+        for path in (f"/entity/{project.ids()['crm_id:1']}", "/health", "/review"):
+            assert "The results are from an older version." in client.get(path).text, path
+        assert client.get("/").status_code < 500
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_warehouse_keeps_its_ids_aliases_log_overrides_and_erasures(project, version):
+    copy_released(project, version)
     with duckdb.connect(project.root / "nexus.duckdb", read_only=True) as db:
         assert db.execute("select version from work.format").fetchall() == [(version,)]
         before = {name: db.execute(f"{select} order by all").fetchall() for name, select in KEPT.items()}
