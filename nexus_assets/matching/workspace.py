@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 from anyascii import anyascii
+from duckdb.func import FunctionNullHandling, PythonUDFType
 
 from nexus_assets import vocabulary
 from nexus_assets.identity.names import SPECIAL_WORDS
@@ -88,5 +89,7 @@ def _add_function(db: duckdb.DuckDBPyConnection, name: str, function: Callable[.
     def on_columns(*columns: pa.ChunkedArray) -> pa.Array:
         return pa.array(map(function, *(column.to_pylist() for column in columns)), result_type)
 
-    arguments = ["varchar"] * len(signature(function).parameters)
-    db.create_function(name, on_columns, arguments, gives, type="arrow", null_handling="special")
+    arguments: list[Any] = ["varchar"] * len(signature(function).parameters)
+    db.create_function(
+        name, on_columns, arguments, gives, type=PythonUDFType.ARROW, null_handling=FunctionNullHandling.SPECIAL
+    )
