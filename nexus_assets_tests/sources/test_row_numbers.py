@@ -51,6 +51,14 @@ def test_a_rejection_has_its_row_in_every_format(project):
     ]
 
 
+def test_a_parquet_column_named_file_index_does_not_say_which_file_a_row_is_in(project):
+    for name in "12":
+        select = f"select '{name}' as id, 'bad' as email, 0 as file_index"
+        duckdb.sql(f"copy ({select}) to '{project.root}/{name}.parquet'")
+    project.configure(sources=[{"name": "crm", "mappings": contacts("*.parquet")}]).build()
+    assert project.rows("select file from rejected_rows order by all") == [("1.parquet",), ("2.parquet",)]
+
+
 def test_a_link_follows_its_row_when_rows_only_move_and_nothing_is_resolved_again(project):
     project.configure(sources=[{"name": "crm", "mappings": contacts("contacts.csv")}])
     for text, row in (("1,a@x.org\n2,b@x.org\n", 3), ("2,b@x.org\n1,a@x.org\n", 2)):

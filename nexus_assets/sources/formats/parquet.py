@@ -11,7 +11,16 @@ from duckdb import DuckDBPyConnection
 
 from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal, quote
-from nexus_assets.sources.formats.batches import Batch, Column, File, FileOptions, key_sql, named_in, path_list
+from nexus_assets.sources.formats.batches import (
+    Batch,
+    Column,
+    File,
+    FileOptions,
+    key_sql,
+    named_in,
+    path_list,
+    paths_sql,
+)
 
 
 @dataclass(frozen=True)
@@ -30,15 +39,18 @@ def open_parquet(db: DuckDBPyConnection, files: Sequence[File], _: FileOptions) 
     by_schema: dict[str, list[File]] = defaultdict(list)
     for file, path in paths.items():
         by_schema[schemas[str(path)]].append(file)
-    batches = []
-    for alike in by_schema.values():
-        own = tuple(paths[file] for file in alike)
-        batch = typed_batch(db, alike, f"read_parquet({path_list(own)}, hive_partitioning = false)", key_sql(alike))
-        # A table's rows have no order, and a column of this name would hide the reader's own.
-        is_numbered = not (alike[0].is_table or batch.find("file_row_number"))
-        file_row = "file_row_number + 1" if is_numbered else batch.file_row
-        batches.append(replace(batch, parquet_paths=own, file_row=file_row))
-    return batches
+    return [batch for alike in by_schema.values() for batch in _batches(db, alike, paths)]
+
+
+def _batches(db: DuckDBPyConnection, alike: Sequence[File], paths: dict[File, Path]) -> list[Batch]:
+    """A file's own `file_index` or `file_row_number` column hides the one that DuckDB's reader gives."""
+    own = tuple(paths[file] for file in alike)
+    batch = typed_batch(db, alike, f"read_parquet({paths_sql(own)})", key_sql(alike))
+    if len(alike) > 1 and batch.find("file_index"):
+        return [batch for file in alike for batch in _batches(db, [file], paths)]
+    # A table's rows have no order.
+    is_numbered = not (alike[0].is_table or batch.find("file_row_number"))
+    return [replace(batch, parquet_paths=own, file_row="file_row_number + 1" if is_numbered else batch.file_row)]
 
 
 def typed_batch(db: DuckDBPyConnection, files: Sequence[File], relation: str, key: str) -> Batch:
