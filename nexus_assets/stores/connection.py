@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 
-import duckdb
 import pyarrow as pa
 from sqlglot import exp
+
+from nexus_assets.connecting import open_duckdb
 
 BATCH_ROWS = 20_000
 
@@ -41,10 +42,11 @@ class Connection(ABC):
     def digest(self, select: str) -> tuple[int, int]:
         """How many rows a query gives, and a number that changes with their values but not with their order."""
         count = total = 0
-        with duckdb.connect() as db:
+        # The table's bare name would stand for the whole row only until a column had that name.
+        summed = "select sum(md5_number_lower(to_json(struct_pack(*columns(*))))) from batch"
+        with open_duckdb() as db:
             for batch in self.read(select):
-                db.register("batch", batch)
-                [(more,)] = db.execute("select sum(md5_number_lower(to_json(batch))) from batch").fetchall()
+                [(more,)] = db.register("batch", batch).execute(summed).fetchall()
                 count, total = count + len(batch), total + (more or 0)
         return count, total
 

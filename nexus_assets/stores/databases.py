@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from nexus_assets.config.project import Project
 from nexus_assets.errors import NexusError
+from nexus_assets.fingerprints import fingerprint
 from nexus_assets.stores.alchemy import Alchemy, MySql
 from nexus_assets.stores.connection import Connection
 from nexus_assets.stores.duckdb_file import DuckFile
@@ -17,6 +18,7 @@ from nexus_assets.stores.environment import driver, variables, without_secrets
 from nexus_assets.stores.postgresql import Postgres
 
 _FILE_KINDS = ("sqlite", "duckdb")
+_SECRET_OPTION = re.compile("pass|pwd|secret|token|key", re.IGNORECASE)
 
 
 def database_url(project: Project, name: str) -> sa.URL:
@@ -48,11 +50,18 @@ def database_file(project: Project, name: str) -> Path | None:
     return Path(url.database or "") if url.get_backend_name() in _FILE_KINDS else None
 
 
+def database_id(project: Project, name: str) -> str:
+    """Changes when the name leads to another database, but not with the credentials or the project's folder."""
+    url = database_url(project, name)
+    options = sorted((key, value) for key, value in url.query.items() if not _SECRET_OPTION.search(key))
+    database = (url.database or "").removeprefix(str(project.root))
+    return fingerprint(url.get_backend_name(), url.host, url.port, database, options)
+
+
 @contextmanager
 def connect(project: Project, name: str, *, is_read_only: bool = True) -> Iterator[Connection]:
     url, place = database_url(project, name), f"database {name}"
-    hidden = (value for key, value in url.query.items() if re.search("pass|pwd|secret|token|key", key, re.IGNORECASE))
-    secrets = [url.password, *map(str, hidden)]
+    secrets = [url.password, *(str(value) for key, value in url.query.items() if _SECRET_OPTION.search(key))]
     try:
         connection = _open(project, url, is_read_only, place)
     except NexusError:

@@ -14,7 +14,7 @@ from nexus_assets.errors import NexusError
 from nexus_assets.quoting import literal
 from nexus_assets.runtime.build import build
 from nexus_assets_tests.projects import Folder
-from nexus_assets_tests.stores.conftest import on_servers
+from nexus_assets_tests.stores.conftest import Database, on_servers
 from nexus_assets_tests.stores.servers import PASSWORD, free_port
 
 USERS = "create table users (id integer primary key, email varchar(99), name varchar(999), changed integer)"
@@ -197,6 +197,22 @@ def test_a_decision_passes_the_held_removal_of_a_database(project, database):
     result = CliRunner().invoke(main, ["merge", "user_id:1", "user_id:2"], catch_exceptions=False)
     assert "The build is held" in result.stderr
     assert len(project.groups()) == 39
+
+
+def test_a_change_arrives_whatever_the_columns_are_called(project, database):
+    database.run(USERS.replace("changed integer", "batch integer, given integer"))
+    database.run("insert into users values (1, 'a@x.org', 'Ann', 7, 7)")
+    read_users(project).build()
+    database.run("update users set name = 'Again'")
+    assert names(project.build()) == ["Again"]
+
+
+def test_no_row_of_one_database_is_kept_for_another_with_the_same_keys(project):
+    for name in ("Masked", "Real"):
+        database = Database(f"sqlite:///{project.root}/{name}.db")
+        database.run(USERS, f"insert into users values (1, 'a@x.org', '{name}', 1), (2, 'b@x.org', '{name}', 2)")
+        read_users(project.configure(databases={"app": database.address}), **TRACKED)
+        assert names(project.build()) == [name, name]
 
 
 @on_servers

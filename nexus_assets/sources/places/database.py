@@ -17,7 +17,7 @@ from nexus_assets.sources.formats.batches import fold, paths_sql
 from nexus_assets.sources.places import copies
 from nexus_assets.sources.places.entry import Entry
 from nexus_assets.stores.connection import Connection
-from nexus_assets.stores.databases import connect, database_url
+from nexus_assets.stores.databases import connect, database_id
 
 _BYTES_PER_CELL = 10
 
@@ -35,14 +35,14 @@ def find_rows(project: Project, rows: DatabaseRows) -> Entry:
         else:
             selects = [select]
         digests = [connection.digest(each) for each in selects]
-    version = fingerprint(_server(project, rows), columns, digests)
+    version = fingerprint(database_id(project, rows.database), columns, digests)
     return Entry("database", rows.name, version, digests[0][0] * len(columns) * _BYTES_PER_CELL, rows)
 
 
 def copy_rows(project: Project, rows: DatabaseRows, target: Path) -> None:
     """Writes the rows as one Parquet file. With a key and a cursor, the unchanged ones come from the last copy."""
     with connect(project, rows.database) as connection:
-        select, server = _select(connection, rows), _server(project, rows)
+        select, server = _select(connection, rows), database_id(project, rows.database)
         tracked = _tracked(rows, connection.columns(select))
         last = copies.last_copy(project, rows, server) if tracked else None
         if not (last and _update(connection, select, tracked, last, target)):
@@ -67,11 +67,6 @@ def _select(connection: Connection, rows: DatabaseRows) -> str:
     if known and table.db and table.name.lower() not in map(str.lower, known):
         raise NexusError(f"there is no such table.{suggestion(table.name, known)}", place=rows.name)
     return f"select * from {table.sql(connection.dialect)}"
-
-
-def _server(project: Project, rows: DatabaseRows) -> str:
-    url = database_url(project, rows.database)
-    return fingerprint(url.get_backend_name(), url.host, url.port, url.host and url.database)
 
 
 def _tracked(rows: DatabaseRows, columns: list[str]) -> list[str]:
