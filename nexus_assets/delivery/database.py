@@ -41,8 +41,8 @@ def deliver_rows(
         }
         # MySQL commits whenever a table is made or altered, so all of that comes before any row is changed.
         for table in tables:
-            schema.fit(table.name, columns[table.name], made.get(table.name))
-        delivered = [schema.level(db, table, columns[table.name]) for table in tables]
+            schema.create_or_alter(table.name, columns[table.name], made.get(table.name))
+        delivered = [schema.sync(db, table, columns[table.name]) for table in tables]
         # No erasure would reach the rows of a table that is no longer delivered.
         delivered += [schema.empty(name) for name in made if name not in columns]
         connection.commit()
@@ -63,7 +63,7 @@ class _Schema:
             if self._columns(REGISTER) != _REGISTER_COLUMNS:
                 raise self._not_ours(REGISTER)
             rows = self.connection.rows(f"select * from {self._quote(REGISTER)}")
-            listed = {str(table): (owner, json.loads(str(types))) for table, owner, types in rows}
+            listed = {table: (owner, json.loads(types)) for table, owner, types in rows}
         own = {
             table: types
             for table, (owner, types) in listed.items()
@@ -78,7 +78,7 @@ class _Schema:
             self._create_register()
         return own
 
-    def fit(self, table: str, columns: Sequence[Column], known: dict[str, str] | None) -> None:
+    def create_or_alter(self, table: str, columns: Sequence[Column], known: dict[str, str] | None) -> None:
         """Creates the table, or adds the columns that it lacks. A column that the results have lost stays, empty."""
         types, quoted = {column.name: column.type for column in columns}, self._quote(table)
         declarations = {name: f"{self.connection.quote(name)} {kind}" for name, kind in types.items()}
@@ -88,18 +88,18 @@ class _Schema:
             self.connection.execute(f"create table {quoted} ({', '.join(declarations.values())}, {digest})")
             return
         present = self._columns(table)
-        unfit = [name for name in types if name not in present or known.get(name, types[name]) != types[name]]
-        for name in unfit:
+        outdated = [name for name in types if name not in present or known.get(name, types[name]) != types[name]]
+        for name in outdated:
             if name in present:
                 self.connection.execute(f"alter table {quoted} drop column {self.connection.quote(name)}")
             self.connection.execute(f"alter table {quoted} add column {declarations[name]}")
-        if known.keys() & unfit:
+        if known.keys() & outdated:
             # A column has lost its values, so no row is what its digest says.
             self.connection.execute(f"update {quoted} set {self.connection.quote(DIGEST)} = 0")
         if known | types != known:
             self._register(table, known | types)
 
-    def level(self, db: DuckDBPyConnection, table: ResultTable, columns: Sequence[Column]) -> Delivered:
+    def sync(self, db: DuckDBPyConnection, table: ResultTable, columns: Sequence[Column]) -> Delivered:
         """Deletes the rows that the results lack, and adds those that the destination lacks."""
         digest = self.connection.quote(DIGEST)
         held = self.connection.read(f"select {digest} from {self._quote(table.name)}").read_all()
@@ -116,7 +116,7 @@ class _Schema:
     def empty(self, table: str) -> Delivered:
         [(count,)] = self.connection.rows(f"select count(*) from {self._quote(table)}")
         self.connection.execute(f"delete from {self._quote(table)}")
-        return Delivered(table, 0, 0, int(str(count)))
+        return Delivered(table, 0, 0, int(count))
 
     def _remove_differing(self, db: DuckDBPyConnection, table: str, rows: str) -> tuple[str, int]:
         """Gives a query for the rows to add, and how many were removed. A model may repeat a row, so copies count."""

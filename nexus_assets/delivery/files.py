@@ -48,7 +48,7 @@ def deliver_files(
             path = literal(str(work / f"{table.name}.parquet"))
             db.execute(f"copy ({table.select}) to {path} (format parquet, compression zstd)")
         if changed or dropped:
-            # Should this run stop half way, the next one knows these files for its own, and writes them again.
+            # Listed first, without digests: if this run stops half way, the next one writes these files again.
             record(last | {table.name: {"rows": _rows(last, table.name)} for table in changed})
             for table in changed:
                 folder.put(work / f"{table.name}.parquet")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 from nexus_assets.drafting.headers import Header, is_bookkeeping, read_header, unnumbered
 from nexus_assets.drafting.samples import Cell, Sample
+from nexus_assets.prose import listed
 
 MAX_TRAITS = 100
 MATCHING_TRAITS = frozenset({"birth_date", "address", "postal_code"})
@@ -99,14 +99,12 @@ def finish(draft: Draft, *, keeps_other_columns: bool = True) -> Draft:
     if draft.subject in draft.entities and keeps_other_columns:
         left = _add_traits(draft, draft.entities[draft.subject], left)
     if left and draft.entities:
-        draft.notes.append(f"Not read: {listed(map(unnumbered, left))}.")
+        draft.notes.append(f"Not read: {listed_columns(map(unnumbered, left))}.")
     return draft
 
 
-def listed(columns: Iterable[str], limit: int = 12) -> str:
-    """Some columns' names, for a note."""
-    names = dict.fromkeys(columns)
-    return ", ".join(map(repr, islice(names, limit))) + f" and {len(names) - limit} more" * (len(names) > limit)
+def listed_columns(columns: Iterable[str], most: int = 12) -> str:
+    return listed([repr(name) for name in dict.fromkeys(columns)], most)
 
 
 def trait_for(header: Header) -> str:
@@ -153,7 +151,7 @@ def _add_traits(draft: Draft, entity: Entity, columns: list[str]) -> list[str]:
     """Give the columns that did not become traits."""
     secret = [column for column in columns if _SECRET.search(read_header(column).phrase)]
     if secret:
-        draft.notes.append(f"Left out as confidential: {listed(secret)}.")
+        draft.notes.append(f"Left out as confidential: {listed_columns(secret)}.")
     traits, renamed = entity["traits"], _OWN_TRAITS.get(entity["type"], {})
     left, limit = [], len(traits) + MAX_TRAITS
     for column in (column for column in columns if column not in secret):

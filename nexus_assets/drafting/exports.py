@@ -12,9 +12,10 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.drafting.headers import read_header, words_of
 from nexus_assets.drafting.samples import ADDRESS, Sample, take_sample
 from nexus_assets.errors import NexusError
+from nexus_assets.prose import listed
 from nexus_assets.sources.connectors.gmail import MBOX_SEPARATOR
 from nexus_assets.sources.connectors.streams import holds_json
-from nexus_assets.sources.file_order import oldest_first
+from nexus_assets.sources.file_order import MONTHS, oldest_first
 from nexus_assets.sources.formats.batches import File, FileOptions
 from nexus_assets.sources.formats.files import format_of, open_files, read_text
 from nexus_assets.sources.places.disk import find_files
@@ -29,10 +30,7 @@ _CONNECTOR_MARKS = {
         rb'"(userId|anonymousId|anonymous_id|messageId)"\s*:',
     ),
 }
-_MONTHS = (
-    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?"
-    "|dec(ember)?|q ?[1-4]"
-)
+_MONTHS = "|".join([*MONTHS, "q ?[1-4]"])
 # Other numbers may tell two shops or two accounts apart, whose ids must not be mixed.
 _DATE = re.compile(rf"(?<!\d)(\d\d ?){{0,2}}20\d\d( ?\d\d){{0,5}}(?!\d)|(?<![a-z])({_MONTHS})(?![a-z])")
 # Suffixes; a browser's `(2)`; dlt's and Airbyte's load ids; Spark's parts; partition folders.
@@ -108,7 +106,7 @@ def have_alike_columns(one: Table, other: Table) -> bool:
 
 def listed_files(paths: Sequence[Path]) -> str:
     names = [path.name for path in paths]
-    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+    return listed(names, 3 if len(names) <= 3 else 1)
 
 
 def _file(path: Path) -> File:

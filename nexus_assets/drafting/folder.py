@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import duckdb
-
+from nexus_assets.connecting import open_duckdb
 from nexus_assets.drafting.config_text import SCHEMA_FILE, config_text
 from nexus_assets.drafting.databases import add_tables
 from nexus_assets.drafting.exports import sort_exports
@@ -39,11 +38,7 @@ Contents = Mapping[str, Path | str]
 def create_project(folder: Path, paths: Sequence[Path], url: str | None = None) -> list[str]:
     """Start a project that reads copies of some files or folders, and a database, and give a line about each table."""
     _refuse_existing_project(folder)
-    with (
-        TemporaryDirectory(prefix="nexus-") as spill,
-        duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill}) as db,
-    ):
-        db.execute("set TimeZone = 'UTC'")
+    with TemporaryDirectory(prefix="nexus-") as spill, open_duckdb(temp_directory=spill) as db:
         exports = sort_exports(db, paths)
         database = add_tables(db, url, exports) if url else None
         sources = draft_sources(exports)

@@ -8,7 +8,7 @@ from os.path import commonpath
 from pathlib import Path
 from typing import Any
 
-from nexus_assets.drafting.draft import Draft, listed
+from nexus_assets.drafting.draft import Draft, listed_columns
 from nexus_assets.drafting.exports import Exports, Table, have_alike_columns, listed_files
 from nexus_assets.drafting.guesses import guess
 from nexus_assets.drafting.id_names import IdNames
@@ -123,7 +123,7 @@ class _Drafter:
             cause = "no column is clearly an email, a phone, a domain or an id" if has_rows else "it has no rows"
             source.summaries.append(f"{sample.label}: not mapped, since {table.problem or cause}.")
             place = ", ".join(f"{key}: {value}" for key, value in location.items())
-            source.notes.append(f"To map it, start from {{{place}}}. It has {listed(sample.columns, 30)}.")
+            source.notes.append(f"To map it, start from {{{place}}}. It has {listed_columns(sample.columns, 30)}.")
         source.notes += [note for note in (draft.notes if draft else ()) if note not in source.notes]
 
 

@@ -7,8 +7,7 @@ from nexus_assets.drafting.headers import read_header
 from nexus_assets.drafting.samples import Sample
 from nexus_assets.sources.formats.batches import fold
 from nexus_assets.sources.mapping.tables import REQUIRED, table_columns
-
-_TYPE_COLUMNS = frozenset(map(fold, ["entity_type", "entity_a_type", "entity_b_type"]))
+from nexus_assets.sources.shapes import TYPE_COLUMNS
 
 
 def source_table(sample: Sample) -> SourceTable | None:
@@ -29,7 +28,7 @@ def entity_types_in(sample: Sample) -> list[str]:
     found = (
         sample.ask(f"select list(distinct lower(kind)) from (select {sample.each(name)} as kind from {sample.table})")
         for name in sample.columns
-        if fold(name) in _TYPE_COLUMNS
+        if fold(name) in map(fold, TYPE_COLUMNS)
     )
     return sorted({kind for kinds in found for kind in kinds or () if re.fullmatch("[a-z][a-z0-9_]*", kind or "")})
 

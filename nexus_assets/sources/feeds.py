@@ -94,16 +94,14 @@ def open_inputs(db: DuckDBPyConnection, project: Project, inputs: abc.Mapping[in
 
 def watched_files(project: Project) -> list[Path]:
     """Every data and SQL file on disk that the sources read now."""
-    sources = project.settings.sources
-    patterns = [str(each) for source in sources for each in source.locations if is_on_disk(each)]
-    patterns += [table.sql for source in sources for table in source.tables.values() if table.sql]
+    patterns = [*(str(each) for each in project.settings.locations if is_on_disk(each)), *project.settings.sql_files]
     paths = {path for pattern in patterns for path in find_files(project.root, pattern)}
     return [project.root / path for path in sorted(paths)]
 
 
 def remote_locations(settings: Settings) -> list[Location]:
     """What the sources read from databases and object stores."""
-    return list(dict.fromkeys(each for source in settings.sources for each in source.locations if not is_on_disk(each)))
+    return list(dict.fromkeys(each for each in settings.locations if not is_on_disk(each)))
 
 
 def matching_entries(

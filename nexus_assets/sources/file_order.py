@@ -14,12 +14,12 @@ _TIME = r"(?:[-_ t.]*+(?:at )?(?!00\d)([01]\d|2[0-3])[-_:.h]?([0-5]\d)(?:[-_:.]?
 _YEAR_FIRST = re.compile(rf"({_YEAR})(?:[-_./ ](\d\d?)[-_./ ](\d\d?)(?!\d)|([01]\d)([0-3]\d)){_TIME}(?!\d)")
 _YEAR_AND_MONTH = re.compile(rf"({_YEAR})[-_./ ](0[1-9]|1[0-2])(?!\d)")
 _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)([-_. ])(\d\d?)\2({_YEAR}){_TIME}(?!\d)")
-_MONTHS = (
+MONTHS = (
     *("jan(?:uary)?", "feb(?:ruary)?", "mar(?:ch)?", "apr(?:il)?", "may", "june?", "july?", "aug(?:ust)?"),
     *("sep(?:t|tember)?", "oct(?:ober)?", "nov(?:ember)?", "dec(?:ember)?"),
 )
 _NAMED_MONTH = re.compile(
-    rf"(?:(?<!\d)(\d\d?)[-_. ]?)?(?<![a-z])({'|'.join(_MONTHS)})(?![a-z])(?:[-_. ]?(\d\d?)(?!\d))?"
+    rf"(?:(?<!\d)(\d\d?)[-_. ]?)?(?<![a-z])({'|'.join(MONTHS)})(?![a-z])(?:[-_. ]?(\d\d?)(?!\d))?"
 )
 
 
@@ -89,7 +89,7 @@ def _date(path: str, day_first: bool) -> Date:
         return tuple(map(int, found[-1]))
     if found := _NAMED_MONTH.findall(path):
         before, name, after = found[-1]
-        month = next(number for number, pattern in enumerate(_MONTHS, 1) if re.fullmatch(pattern, name))
+        month = next(number for number, pattern in enumerate(MONTHS, 1) if re.fullmatch(pattern, name))
         year = [0, *re.findall(rf"{_YEAR}(?!\d)", path)][-1]
         # Of the two numbers in `15-Jan-25`, the second is the year.
         return int(year) or (2000 + int(after) if before and after else 0), month, int(before or after or 0)

@@ -73,6 +73,8 @@ LABELS: Mapping[str, str] = {
 }
 """The columns that have few distinct values, here and in the models, and the kind of label that each holds."""
 
+TYPE_COLUMNS = ("entity_type", "entity_a_type", "entity_b_type")
+
 
 def select_shape(shape: str, expressions: Mapping[str, str]) -> str:
     """A select list with every column of a shape, in order and typed. Columns not given are null."""

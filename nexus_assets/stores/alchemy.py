@@ -81,7 +81,7 @@ class MySql(Alchemy):
         cells = ", ".join(f"quote(cast({self.quote(name)} as binary))" for name in self.columns(select))
         hashed = f"cast(conv(left(md5(concat({cells})), 16), 16, 10) as unsigned)"
         [(count, total)] = self.rows(f"select count(*), coalesce(sum({hashed}), 0) as total from ({select}) as given")
-        return int(str(count)), int(str(total))
+        return int(count), int(total)
 
     def _texts(self, values: tuple[Any, ...], type_code: object) -> list[str | None]:
         if type_code == _MYSQL_BIT:

@@ -1,6 +1,7 @@
 """What Nexus asks of a database."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import pyarrow as pa
 from sqlglot import exp
@@ -53,7 +54,7 @@ class Connection(ABC):
     def columns(self, select: str) -> list[str]:
         return list(self.read(f"select * from ({select}) as described where 1 = 0").read_all().column_names)
 
-    def rows(self, select: str) -> list[tuple[object, ...]]:
+    def rows(self, select: str) -> list[tuple[Any, ...]]:
         return [tuple(row.values()) for row in self.read(select).read_all().to_pylist()]
 
     def quote(self, *names: str | None) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from nexus_assets.connecting import open_duckdb
 from nexus_assets.quoting import literal, quote
 from nexus_assets.stores.connection import BATCH_ROWS, Connection
 
@@ -16,8 +17,7 @@ class DuckFile(Connection):
     errors = (duckdb.Error, pa.ArrowException, OSError)
 
     def __init__(self, path: Path, is_read_only: bool) -> None:
-        self._db = duckdb.connect(config={"autoinstall_known_extensions": False})
-        self.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
+        self._db = open_duckdb()
         self.execute(f"attach {literal(str(path))} as store (read_only {is_read_only}); use store; begin")
 
     def execute(self, statement: str) -> None:

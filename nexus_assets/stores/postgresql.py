@@ -48,7 +48,7 @@ class Postgres(Connection):
     def digest(self, select: str) -> tuple[int, int]:
         hashed = "coalesce(sum(hashtextextended(row(given.*)::text, 0)), 0)"
         [(count, total)] = self.rows(f"select count(*), {hashed} as total from ({select}) as given")
-        return int(str(count)), int(str(total))
+        return int(count), int(total)
 
     def commit(self) -> None:
         self._connection.commit()

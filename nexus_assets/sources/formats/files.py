@@ -73,13 +73,12 @@ def format_of(file: File) -> str:
             raise NexusError(f"it is {kind}", place=file.name)
     if file.suffix == ".zip":
         raise NexusError("it is a zip archive. Unpack it.", place=file.name)
-    if file.suffix in _SUFFIXES:
-        return _SUFFIXES[file.suffix]
-    return next((_SIGNATURES[each] for each in _SIGNATURES if start.startswith(each)), "delimited")
+    by_start = (name for signature, name in _SIGNATURES.items() if start.startswith(signature))
+    return format_by_name(file) or next(by_start, "delimited")
 
 
 def format_by_name(file: File) -> str | None:
-    """The format of a file that is not at hand, if its extension tells."""
+    """What the extension says, if anything. It does not open the file."""
     return _SUFFIXES.get(file.suffix)
 
 

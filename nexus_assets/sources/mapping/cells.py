@@ -81,14 +81,7 @@ def _other_cells(mapping: Mapping) -> Iterator[Cell]:
     ]
     cells += [cell for entity in mapping.entities.values() for cell in entity.traits.values()]
     if event := mapping.event:
-        cells += [
-            event.name,
-            event.type,
-            event.description,
-            event.value,
-            *event.id,
-            *event.properties.values(),
-        ]
+        cells += [event.name, event.type, event.description, event.value, *event.id, *event.properties.values()]
     for section in filter(None, (mapping.touchpoint, *mapping.relationships)):
         cells += [value for _, value in section if isinstance(value, Cell)]
     return filter(None, cells)

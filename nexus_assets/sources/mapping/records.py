@@ -80,10 +80,8 @@ def add_entity(
     for value in values:
         source, sql = origin, value.sql
         if value.is_list:
-            source, sql = (
-                replace(origin, relation=f"(select *, unnest({sql}) as one from {origin.relation})"),
-                "one",
-            )
+            source = replace(origin, relation=f"(select *, unnest({sql}) as one from {origin.relation})")
+            sql = "one"
         columns = {"identifier_type": literal(value.type), "identifier_value": sql, "role": literal(role)}
         if is_deleted:
             columns["is_deleted"] = f"if({literal(value.type + ':')} || {sql} = {own_id}, {is_deleted}, null)"
@@ -99,13 +97,8 @@ def add_entity(
     own = (name for name, cell in entity.traits.items() if cell.value is None and bool(cell.each) == entity.is_many)
     if described := ", ".join(traits[name] for name in own):
         first = f"coalesce({described})"
-        work.rows.reject(
-            origin,
-            [f"({record.is_present}) is not true", f"{first} is not null"],
-            "no identifier",
-            role,
-            first,
-        )
+        is_unidentified = [f"({record.is_present}) is not true", f"{first} is not null"]
+        work.rows.reject(origin, is_unidentified, "no identifier", role, first)
     # The first entity also takes what was rejected from the row as a whole, such as its time.
     work.rows.own_rejections(origin.relation, shared)
     return record

@@ -2,7 +2,7 @@
 
 from nexus_assets.config.sources import Source
 from nexus_assets.quoting import literal, literals
-from nexus_assets.sources.shapes import SHAPES
+from nexus_assets.sources.shapes import SHAPES, TYPE_COLUMNS
 
 _RELATIONSHIPS = "relationship_declarations"
 
@@ -31,7 +31,7 @@ def apply_switches(source: Source, selects: dict[str, str]) -> dict[str, str]:
 def _narrowed(source: Source, shape: str, select: str) -> str:
     conditions, renames = [], []
     for column in SHAPES[shape]:
-        if column in ("entity_type", "entity_a_type", "entity_b_type") and source.entity_types is not None:
+        if column in TYPE_COLUMNS and source.entity_types is not None:
             conditions.append(f"{column} in ({literals(source.entity_types or [None])})")
         elif column == "relationship_type" and source.relationship_types is not None:
             conditions.append(f"{column} in ({literals(source.relationship_types or [None])})")

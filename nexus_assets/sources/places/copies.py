@@ -27,8 +27,7 @@ def offer_copy(project: Project, rows: DatabaseRows, server: str, fetched: Path)
 
 def keep_copies(project: Project) -> None:
     """Keeps a published build's copies in place of the last ones, and drops those that no source needs now."""
-    locations = (location for source in project.settings.sources for location in source.locations)
-    needed = {_name(each) for each in locations if isinstance(each, DatabaseRows)}
+    needed = {_name(each) for each in project.settings.locations if isinstance(each, DatabaseRows)}
     offered = list(_offered(project).glob("*"))
     for path in _kept(project).glob("*"):
         if path.stem not in needed - {each.stem for each in offered}:

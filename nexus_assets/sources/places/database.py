@@ -10,6 +10,7 @@ from sqlglot.errors import SqlglotError
 
 from nexus_assets.config.databases import DatabaseRows
 from nexus_assets.config.project import Project
+from nexus_assets.connecting import open_duckdb
 from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.fingerprints import fingerprint
 from nexus_assets.quoting import literal, quote
@@ -92,8 +93,7 @@ def _update(connection: Connection, select: str, tracked: list[str], last: Path,
     # Some drivers give numbers as text.
     order = f"(try_cast({cursor}::varchar as double), {cursor})"
     _write(connection.read(_only(connection, select, tracked)), listing)
-    with duckdb.connect(config={"temp_directory": str(target.with_name(".spill"))}) as db:
-        db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
+    with open_duckdb(temp_directory=str(target.with_name(".spill"))) as db:
         try:
             _view(db, "listing", listing)
             _view(db, "last_copy", last)
