@@ -85,3 +85,11 @@ def test_a_link_of_an_undated_row_leads_to_its_file_and_row(crowded):
     [step] = Nexus(crowded.root).explain("code:c7", "code:c8").steps
     row = (crowded.root / step.file).read_text().splitlines()[step.file_row - 1]
     assert (step.occurred_at, bool({"c7", "c8"} & set(row.split(",")))) == (None, True)
+
+
+@pytest.mark.slow
+def test_the_two_ends_of_a_chain_of_300000_identifiers_are_explained(project):
+    links = 300_000
+    project.put(*(record(f"code:c{n}", f"code:c{n + 1}") for n in range(links))).build()
+    found = Nexus(project.root).explain("code:c0", f"code:c{links}")
+    assert (found.is_same, found.step_count, len(found.steps)) == (True, links, 100)
