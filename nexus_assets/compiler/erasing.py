@@ -42,7 +42,9 @@ def order_cleanup(needs: dict[str, set[str]], graph: Graph) -> None:
 def _revisiting(graph: Graph) -> dict[str, Model]:
     """Each screen takes the stored rows that an erasure could change, as if they had just been read."""
     models = {"ephemeral.texts": graph["ephemeral.texts"].doing(graph["ephemeral.stored_texts"])}
-    for screen in (each for each in graph.values() if each.revisits and each.otherwise):
+    for screen in graph.values():
+        if not (screen.revisits and screen.otherwise):
+            continue
         condition, line = "true" if screen.revisits == "all" else screen.revisits, screen.lines["revisits"]
         select = f"select * from previous.{screen.table} where {condition}"
         models[screen.otherwise] = replace(graph[screen.otherwise], sql=select, file=screen.file, lines={"sql": line})
@@ -54,7 +56,7 @@ def _purges(graph: Graph) -> dict[str, Model]:
     """The models that take the erased out of the lasting tables. All others lose them along with their rows."""
     purges = []
     for model in graph.values():
-        for cleared, condition in {None: model.purges, **model.purges_cells}.items():
+        for cleared, condition in [(None, model.purges), *model.purges_cells.items()]:
             if condition is None:
                 continue
             select = select_rows({each.name: each.sql_type for each in model.columns}, [])

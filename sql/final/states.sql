@@ -17,7 +17,8 @@ columns:
   trigger_event_id: varchar, The event that began it, if the model gives one.
 */
 select
-    'st_' || surrogate_key(entity_id, state_name, state_value, epoch_us(state_entered_at), epoch_us(state_exited_at)) as state_id,
+    'st_' || surrogate_key(entity_id, state_name, state_value, epoch_us(state_entered_at), epoch_us(state_exited_at))
+        as state_id,
     entity_id,
     entity_type,
     state_name,

@@ -52,5 +52,8 @@ select
     coalesce(active.b_key, former.former_b_key) as b_key
 from active
 full outer join former
-    on active.a_key = former.a_key and active.b_key = former.b_key and active.relationship_type = former.relationship_type
+    on
+        active.a_key = former.a_key
+        and active.b_key = former.b_key
+        and active.relationship_type = former.relationship_type
 where active.a_key is null or former.a_key is null

@@ -34,7 +34,8 @@ with traits as (
 
 select
     'src_trt_' || surrogate_key(
-        event_id, entity_type, identifier_type, identifier_value, trait_name, trait_value, source, file, epoch_us(occurred_at)
+        event_id, entity_type, identifier_type, identifier_value, trait_name, trait_value, source, file,
+        epoch_us(occurred_at)
     ) as source_trait_id,
     event_id,
     entity_type,

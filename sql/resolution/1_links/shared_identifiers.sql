@@ -46,7 +46,8 @@ counted as not materialized (
     inner join work.identifiers as others on neighbours.neighbour_key = others.identifier_key
     where
         neighbours.is_anchor
-        or (others.strength = 'normal' and (candidates.class = 'email' or (candidates.class = 'id' and others.is_email)))
+        or (others.strength = 'normal' and candidates.class = 'email')
+        or (others.strength = 'normal' and candidates.class = 'id' and others.is_email)
 ),
 
 crowded as materialized (
@@ -95,7 +96,7 @@ link_counts as (
 carriers as (
     select identifier_key, anchor_key from work.record_links semi join link_counts using (identifier_key)
     union
-    select identifier_key, identifier_key from link_counts
+    select identifier_key, identifier_key as anchor_key from link_counts
 ),
 
 carried_names as (

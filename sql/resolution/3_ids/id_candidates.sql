@@ -39,7 +39,8 @@ candidates as (
 split_ids as (
     select distinct splits.entity_id
     from previous.id_changes as splits
-    inner join scratch.previous_ids on splits.entity_id = previous_ids.entity_id and splits.run_id = previous_ids.born_run
+    inner join scratch.previous_ids
+        on splits.entity_id = previous_ids.entity_id and splits.run_id = previous_ids.born_run
     inner join candidates as parts on splits.entity_id = parts.entity_id
     inner join candidates as wholes on splits.previous_entity_id = wholes.entity_id
     where splits.action = 'split' and parts.entity_key = wholes.entity_key

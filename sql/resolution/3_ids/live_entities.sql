@@ -27,7 +27,9 @@ with named as (
         case
             when id_candidates.entity_id is not null then id_candidates.entity_id
             when taken_ids.entity_id is null then entity_summaries.natural_id
-            else entity_summaries.prefix || md5(entity_summaries.least_identifier || chr(1) || cast(this_run.run_id as varchar))
+            else
+                entity_summaries.prefix
+                || md5(entity_summaries.least_identifier || chr(1) || cast(this_run.run_id as varchar))
         end as entity_id,
         case when id_candidates.has_rivals then id_candidates.founder_key end as founder_key,
         coalesce(id_candidates.born_run, this_run.run_id) as born_run

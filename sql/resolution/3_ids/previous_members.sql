@@ -16,7 +16,9 @@ with renamed as (
     anti join work.identifier_entities using (identifier_key)
     inner join work.identifiers using (identifier_key)
     left join work.renamed_types
-        on identifiers.entity_type = renamed_types.entity_type and identifiers.identifier_type = renamed_types.former_type
+        on
+            identifiers.entity_type = renamed_types.entity_type
+            and identifiers.identifier_type = renamed_types.former_type
 ),
 
 vanished as (

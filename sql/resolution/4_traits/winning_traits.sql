@@ -88,7 +88,8 @@ candidates as (
         all_snapshots.occurred_at,
         all_snapshots.precedence,
         coalesce(frequencies.frequency, 0),
-        epoch_us(all_snapshots.occurred_at) * case when all_snapshots.trait_name in ($earliest_traits) then -1 else 1 end
+        epoch_us(all_snapshots.occurred_at)
+        * case when all_snapshots.trait_name in ($earliest_traits) then -1 else 1 end
     from all_snapshots
     left join frequencies using (entity_key, trait_name, trait_value)
     where all_snapshots.is_current and not all_snapshots.has_ended

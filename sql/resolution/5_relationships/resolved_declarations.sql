@@ -26,11 +26,13 @@ with anchored as (
             and case when declarations.b_record_key is null then declarations.event_id end = b_events.event_id
     left join work.event_holders as a_holders
         on
-            coalesce(a_records.anchor_key, a_events.anchor_key, declarations.a_identifier_key) = a_holders.identifier_key
+            coalesce(a_records.anchor_key, a_events.anchor_key, declarations.a_identifier_key)
+            = a_holders.identifier_key
             and declarations.event_id = a_holders.event_id
     left join work.event_holders as b_holders
         on
-            coalesce(b_records.anchor_key, b_events.anchor_key, declarations.b_identifier_key) = b_holders.identifier_key
+            coalesce(b_records.anchor_key, b_events.anchor_key, declarations.b_identifier_key)
+            = b_holders.identifier_key
             and declarations.event_id = b_holders.event_id
 ),
 

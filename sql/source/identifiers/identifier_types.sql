@@ -29,14 +29,16 @@ select
     case strength
         when 'key' then case identifier_type when 'user_id' then '11' when 'group_id' then '12' else '13' end
         -- A source's own id comes before an email, so that a record's data follows its id.
-        when 'normal' then case
-            when identifier_type = 'email' then '21'
-            when identifier_type = 'domain' then '23'
-            when normalizer in ('email', 'phone', 'domain') then '22'
-            when regexp_matches(identifier_type, '(?i)id$') then '200'
-            when normalizer = 'text' then '22'
-            else '201'
-        end
+        when 'normal'
+            then
+                case
+                    when identifier_type = 'email' then '21'
+                    when identifier_type = 'domain' then '23'
+                    when normalizer in ('email', 'phone', 'domain') then '22'
+                    when regexp_matches(identifier_type, '(?i)id$') then '200'
+                    when normalizer = 'text' then '22'
+                    else '201'
+                end
         else case identifier_type
             when 'phone' then '32'
             when 'anonymous_id' then '33'
