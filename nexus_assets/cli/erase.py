@@ -30,7 +30,7 @@ _MOST_SHOWN = 20
 def erase(value: str, yes: bool) -> None:
     """Remove an entity from the results, and keep it out of every later build.
 
-    VALUE is `type:value`, a bare value or an entity id. Source files are listed, never changed.
+    VALUE is `type:value`, a bare value or an entity id. Sources are listed, never changed.
     """
     project = load_project()
     # What is theirs is judged on the files as they are now.
@@ -47,7 +47,7 @@ def erase(value: str, yes: bool) -> None:
             raise NexusError("Another run has changed this entity meanwhile. Nothing was erased; try again.")
         record_erasure(project, erasure)
     try:
-        _build(project)
+        _build(project, is_repeat=True)
     except NexusError as error:
         raise NexusError(f"The erasure is recorded, and the next build will finish it. {error}") from None
     with open_results(project) as db:
@@ -60,11 +60,11 @@ def erase(value: str, yes: bool) -> None:
         say("Erased. A search of the results found nothing left of them.")
     say(f"Keep {project.suppressions.name} with the project: it keeps them out of later builds.")
     if erasure.files:
-        say("\n  ".join(["These source files still hold their data, and were not changed:", *erasure.files]))
+        say("\n  ".join(["These sources still hold their data, and were not changed:", *erasure.files]))
     deliver_all(project)
 
 
-def _build(project: Project) -> None:
+def _build(project: Project, *, is_repeat: bool = False) -> None:
     """A change that is held or that fails stops no erasure, as long as the published results will do for one."""
     try:
         build_with_progress(project)
@@ -74,7 +74,8 @@ def _build(project: Project) -> None:
         with open_warehouse(project) as db:
             if is_erasure_unfinished(db, project) or read_last_run(db).fingerprints.get("#code") != code_version():
                 raise
-        warn(f"The other changes are not published. {error}")
+        if not is_repeat:
+            warn(f"The other changes are not published. {error}")
 
 
 def _run_of(db: DuckDBPyConnection) -> object:

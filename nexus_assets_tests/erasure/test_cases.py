@@ -273,6 +273,6 @@ def test_an_erasure_passes_a_change_that_is_held_or_fails_and_does_not_publish_i
         edit_config(project, "contact_id", "crm_id")
     else:
         project.write("contacts/2.csv", CONTACTS if change == "empty file" else "wrong\nheader\n")
-    assert "The other changes are not published" in erased(project, "ann@acme.example")
+    assert erased(project, "ann@acme.example").count("The other changes are not published") == 1
     assert (project.ids(), traces(project, HERS)) == (others, [])
     assert nexus(project, "status").exit_code == 1
