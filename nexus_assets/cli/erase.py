@@ -34,7 +34,10 @@ def erase(value: str, yes: bool) -> None:
     """
     project = load_project()
     # What is theirs is judged on the files as they are now.
-    _build(project)
+    try:
+        _build(project)
+    except NexusError as error:
+        raise NexusError(f"Nothing was erased. Once the build succeeds, run `nexus erase` again. {error}") from None
     with open_results(project) as db:
         shown, shown_run = _plan(db, project, value), _run_of(db)
     say("\n".join(_preview(shown)))

@@ -129,6 +129,7 @@ def test_the_erasure_reads_no_file_and_equals_a_build_from_nothing(first, tmp_pa
     assert_equals_a_fresh_build(first, tmp_path / "fresh")
 
 
+@pytest.mark.slow
 def test_a_second_erasure_takes_the_event_that_the_first_left(later, tmp_path):
     erased(later, "contact_id:18")
     assert [text for _, text, _ in notes(later)] == ["Order 17 is for [erased]"]
@@ -141,6 +142,7 @@ def test_erasing_a_firm_leaves_its_customers_their_orders(tmp_path):
     assert len(notes(project)) == 4
 
 
+@pytest.mark.slow
 def test_an_order_that_changed_hands_goes_with_its_present_customer_only(tmp_path):
     project = shop(tmp_path / "shop").write(
         "notes/2.csv", f"{NOTES}order,2024-02-01,19,,,,To Cy\nmoved,2024-02-06,18,,,,\n"
@@ -208,6 +210,7 @@ def test_she_stays_out_under_new_names_for_her_entity_type_and_her_address(later
     assert (traces(later, HERS), len(notes(later))) == ([], 2)
 
 
+@pytest.mark.slow
 def test_a_new_source_with_its_own_17_is_no_rename(later):
     config = yaml.safe_load(CONFIG)
     member = {"member": {"type": "person", "identifiers": {"member_no": "no"}}}
@@ -264,7 +267,9 @@ def test_it_names_what_it_could_not_clean(tmp_path):
     } <= set(map(str.strip, listed.splitlines()))
 
 
-@pytest.mark.parametrize("change", ["empty file", "config", "broken file"])
+@pytest.mark.parametrize(
+    "change", ["empty file", *(pytest.param(each, marks=pytest.mark.slow) for each in ("config", "broken file"))]
+)
 def test_an_erasure_passes_a_change_that_is_held_or_fails_and_does_not_publish_it(tmp_path, change):
     project = shop(tmp_path / "shop")
     project.write("contacts/2.csv", CONTACTS + "".join(f"c{n},,,,,,\n" for n in range(40)))

@@ -190,3 +190,4 @@ def test_unknown_value_erases_nobody(later):
 def test_damaged_list_stops_the_build(later):
     with pytest.raises(NexusError, match=r"suppressions\.json: the file is damaged"):
         later.write("suppressions.json", "<<<<<<< HEAD").build()
+    assert "Nothing was erased" in nexus(later, "erase", BO, "--yes").output

@@ -14,7 +14,7 @@ from nexus_assets.runtime.build import build
 from nexus_assets_tests.engines.spark import awkward
 from nexus_assets_tests.engines.spark.comparison import fingerprints, result_names
 from nexus_assets_tests.engines.spark.conftest import ON_SPARK
-from nexus_assets_tests.projects import Folder
+from nexus_assets_tests.projects import Folder, event, record
 
 pytestmark = pytest.mark.spark
 
@@ -135,6 +135,11 @@ def test_an_erasure_leaves_no_old_version(on_duckdb, on_spark):
     with on_spark.connect():
         awkward.erase(on_duckdb, awkward.BOB)
         awkward.erase(on_spark, awkward.BOB)
+    assert (files_with_bob(), on_spark.outcome.entry.inputs_read) == ([], 0)
+    for project in (on_duckdb, on_spark):
+        call = event("call", "2024-03-05", "call bob%40x.example")
+        project.put(call, record(awkward.ANN, event="call"), record(awkward.BOB, event="call"), file="later").build()
+    assert on_spark.value("select event_name from events where event_id = 'call'") == "call [erased]"
     assert files_with_bob() == []
     assert folders_of(on_spark) == {table["folder"] for table in listed_tables(on_spark).values()}
     assert fingerprints(on_spark.root) == fingerprints(on_duckdb.root)
