@@ -11,7 +11,7 @@ from nexus_assets_tests.erasure.searching import cells, erased, nexus, own_bytes
 from nexus_assets_tests.projects import Folder
 
 PEOPLE = 16
-SAMPLE = Random(0).sample(range(PEOPLE), 2)
+SAMPLE = (0, Random(0).randrange(1, PEOPLE))
 VALUES = """
     select entity_id, identifier_value from entity_identifiers_to_entity_id
     union select entity_id, trait_value from entity_trait_history
@@ -33,10 +33,10 @@ class Demo:
     def __init__(self, root):
         self.project = Folder(root / "demo").copy_unbuilt(packaged("data")).build()
         self._saved = {name: (root / "demo" / name).read_bytes() for name in ("nexus.duckdb", "overrides.csv")}
-        self.people = [
-            each
-            for (each,) in self.project.rows("select entity_id from entities where entity_type = 'person' order by 1")
-        ]
+        # June comes first, and so is in the sample: her address is part of some events' ids.
+        june = self.project.ids()["email:june.walker@post.example"]
+        people = f"select entity_id from entities where entity_type = 'person' order by entity_id != '{june}', 1"
+        self.people = [each for (each,) in self.project.rows(people)]
         self.values, self.shared = self.project.rows(VALUES), {each for (each,) in self.project.rows(SHARED)}
         self.kept = {name: self.project.rows(select) for name, select in KEPT.items()}
 

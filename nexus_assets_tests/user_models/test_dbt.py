@@ -4,15 +4,14 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from nexus_assets.cli.main import main
 from nexus_assets.config.project import load_project
 from nexus_assets.orchestration.dbt import dbt_check_results
 from nexus_assets.orchestration.naming import Names
 from nexus_assets.orchestration.specs import load_specs
 from nexus_assets.runtime.dbt.calls import DbtError
 from nexus_assets.runtime.loading import watched_model_files
+from nexus_assets_tests.erasure.searching import erased
 from nexus_assets_tests.projects import Folder
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "dbt"
@@ -106,6 +105,11 @@ def test_an_erased_person_does_not_live_on_in_dbt_s_copy_of_the_raw_rows(project
         "select 'person' as entity_type, 'email' as identifier_type, email as identifier_value "
         "from {{ ref('people') }}",
     )
+    project.write(
+        "dbt/snapshots/snap.sql",
+        "{% snapshot snap %}{{ config(unique_key='domain', strategy='check', check_cols='all') }}"
+        "select split_part(email, '@', 2) as domain from {{ ref('people') }}{% endsnapshot %}",
+    )
     source = {
         "name": "shop",
         "raw": {"people": "dbt/seeds/people.csv"},
@@ -114,7 +118,7 @@ def test_an_erased_person_does_not_live_on_in_dbt_s_copy_of_the_raw_rows(project
     project.configure(dbt={"project_dir": "dbt"}, sources=[source]).build()
     assert project.value("select count(*) from ids") == 2
 
-    assert CliRunner().invoke(main, ["erase", "--yes", "zebedee@y.example"]).exit_code == 0
+    assert "snap: a dbt snapshot" in erased(project, "zebedee@y.example")
     assert project.groups() == ["email:kept@x.example"]
     assert project.value("select count(*) from ids") == 0
     files = [path for path in project.root.rglob("*") if path.is_file() and not path.is_symlink()]
