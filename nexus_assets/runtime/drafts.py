@@ -88,5 +88,6 @@ def run_draft(
 
 
 def _types_in_scope(engine: Engine) -> set[str]:
-    select = "select distinct entity_type from work.identifiers semi join scope.identifiers using (identifier_key)"
+    scoped = "scope.identifiers as scoped"
+    select = f"select distinct entity_type from work.identifiers semi join {scoped} using (identifier_key)"
     return {name for (name,) in engine.rows(select)}

@@ -180,6 +180,13 @@ def test_someone_already_deleted_from_the_sources_can_be_erased(project):
     assert traces(project, [*HER_VALUES, entity_id]) == []
 
 
+def test_an_identifier_that_belongs_to_no_entity_outlasts_an_erasure(project):
+    project.configure(entity_types={"person": {}, "task": {"resolve": False}})
+    project.put(record(ANN), record("task/key:T-1", "task/url:one")).build()
+    assert nexus(project, "erase", ANN, "--yes").exit_code == 0
+    assert project.rows("select identifier_value from entity_identifiers order by 1") == [("T-1",), ("one",)]
+
+
 def test_unknown_value_erases_nobody(later):
     listed = (later.root / "suppressions.json").read_bytes()
     result = nexus(later, "erase", "email:nobody@x.org", "--yes")

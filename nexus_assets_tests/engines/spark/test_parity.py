@@ -135,7 +135,9 @@ def test_an_erasure_leaves_no_old_version(on_duckdb, on_spark):
     with on_spark.connect():
         awkward.erase(on_duckdb, awkward.BOB)
         awkward.erase(on_spark, awkward.BOB)
-    assert (files_with_bob(), on_spark.outcome.entry.inputs_read) == ([], 0)
+    assert files_with_bob() == []
+    # The run after the erasure reads the copied files again. Had the erasure failed alone, there would be one run.
+    assert on_spark.outcome.entry.run_id == on_duckdb.outcome.entry.run_id
     for project in (on_duckdb, on_spark):
         call = event("call", "2024-03-05", "call bob%40x.example")
         project.put(call, record(awkward.ANN, event="call"), record(awkward.BOB, event="call"), file="later").build()

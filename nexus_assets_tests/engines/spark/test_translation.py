@@ -34,10 +34,16 @@ def test_every_packaged_model_translates(project, monkeypatch):
 
         return call
 
+    def asking(engine, select, rows=DuckEngine.rows):
+        if select.lstrip().startswith(("select", "with")) and "duckdb_" not in select:
+            translate(select, engine.db, engine.columns)
+        return rows(engine, select)
+
+    monkeypatch.setattr(DuckEngine, "rows", asking)
     for name in ("create_table", "create_view", "replace_rows", "create_components"):
         monkeypatch.setattr(DuckEngine, name, translating(getattr(DuckEngine, name)))
     awkward.second_day(awkward.first_day(project).build()).build()
-    awkward.erase(project, awkward.BOB)
+    assert awkward.erase(project, awkward.BOB).outcome.entry.inputs_read == 0
     assert {"entities", "relationship_history", "scope.affected", "scratch.revisited_events"} <= made
 
 

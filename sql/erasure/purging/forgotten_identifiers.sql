@@ -6,6 +6,12 @@ about: >
 grain: identifier
 */
 with remembered as (
+    select identifier_key from work.identifier_rows
+    union all
+    select identifier_key from work.rejection_rows
+    union all
+    select identifier_key from work.sightings
+    union all
     select identifier_key from work.identifier_entities
     union all
     select identifier_key from work.pending_identifiers
