@@ -82,6 +82,7 @@ def apply_guards(links: pa.Table) -> pa.Table:
     ends = [f"{end}_{field}" for end in ("anchor", "identifier") for field in fields]
     ordered = links.sort_by([("component_key", "ascending"), ("position", "ascending")])
     batches = ordered.select(["component_key", "action", "through", *ends]).to_batches(65_536)
+    # A row is (component, action, through, the anchor's `_End`, the other `_End`), flattened.
     rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
     components = (list(component) for _, component in groupby(rows, itemgetter(0)))
     decisions = [each for links in components for each in _decide(links, guards, _kept_by_merges(links, guards))[0]]

@@ -162,7 +162,7 @@ def _parse(project: Project, sheet: Sheet) -> dict[Line, Override]:
 
 @lru_cache(maxsize=1)
 def _known_lines(settings: str, header: tuple[str, ...]) -> dict[tuple[str, ...], Override]:
-    """The lines parsed so far under these settings. The explorer reads the whole file again for every decision."""
+    """A cache of parsed lines, emptied when the arguments change. The explorer reads the file for every decision."""
     return {}
 
 

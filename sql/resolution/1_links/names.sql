@@ -45,7 +45,7 @@ whole_names as materialized (
     where first_name is not null
 ),
 
--- A name on any other identifier can stay there, since that identifier goes with its only anchor.
+-- The identifiers that several people may use. Any other goes with its only anchor, so its name can stay on it.
 ambiguous as (
     select identifier_key
     from work.record_links

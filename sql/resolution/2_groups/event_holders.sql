@@ -75,7 +75,8 @@ of_former_holders as materialized (
             and with_holders.holder.key = refused_links.anchor_key
 ),
 
--- The record's other identifiers, such as its session, go along. A shared one is led here by `record_anchors`.
+-- The event goes to the former holder for the record's other identifiers too, such as its session. A shared one
+-- needs no row, since `record_anchors` already maps it to the device or phone.
 record_members as (
     select distinct record_key, identifier_key
     from work.identifier_rows

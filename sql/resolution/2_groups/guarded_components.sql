@@ -94,7 +94,7 @@ with_several_names as (
     having min(names.name) != max(names.name)
 ),
 
--- What two sides of each component could both hold.
+-- The values of `guards.both_hold` that two sides of each component could meet.
 could_hold as (
     select component_key, class from repeated_types
     union all

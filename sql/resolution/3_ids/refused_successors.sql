@@ -82,7 +82,7 @@ in_conflict as (
     select entity_id, entity_key, 'nothing' from links where is_lesser_part
 ),
 
--- A retired id has no names any more, so what was decided when it had them stands.
+-- A retired id has no names to compare. One that was merged counts as agreeing, and one that is gone as clashing.
 compared as (
     select
         links.*,

@@ -19,7 +19,7 @@ with ended as materialized (
     where $has_snapshots and inputs.next_snapshot_at is not null and in_scope(mentions.identifier_key, scope.affected)
 ),
 
--- Only a live record gives traits.
+-- An entity with a winning trait has a live record, so it need not be looked at.
 candidates as (
     select entity_key
     from work.identifier_entities
