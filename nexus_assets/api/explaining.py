@@ -15,16 +15,17 @@ from nexus_assets.api.links import (
     Identifier,
     by_end,
     cluster_keys,
-    crowds,
     edges_around,
     member_keys,
     nodes_by_key,
+    shared_among,
 )
 from nexus_assets.api.matching import Evidence, parse_evidence
 from nexus_assets.api.naming import Entity, entities_by_key
 from nexus_assets.api.paging import Page, Window
-from nexus_assets.api.wording import counted, moment, place, refusal
+from nexus_assets.api.wording import moment, place, refusal
 from nexus_assets.config.settings import Settings
+from nexus_assets.prose import counted
 from nexus_assets.quoting import literal, literals
 
 
@@ -126,7 +127,7 @@ def _verdict(db: DuckDBPyConnection, a: Match, b: Match, chain: Sequence[Edge]) 
         # A separation of other entities is to blame only if the rules would otherwise have joined these two.
         edge = min(stopped, key=lambda edge: edge.rule == "override")
         ends = (edge.anchor_key, edge.identifier_key)
-        return edge.rule, f"Kept apart: {refusal(edge, nodes_by_key(db, ends), crowds(db, ends))}."
+        return edge.rule, f"Kept apart: {refusal(edge, nodes_by_key(db, ends), shared_among(db, ends))}."
     scores = db.execute(f"""
         select score from work.scored_pairs
         where a_key in {among([*sides[0], *sides[1]])} and b_key in {among([*sides[0], *sides[1]])}
@@ -190,7 +191,7 @@ def _steps(db: DuckDBPyConnection, start: Match, chain: Sequence[Edge], window: 
     if not edges:
         return edges.holding([])
     nodes = nodes_by_key(db, {key for edge in edges for key in edge[:2]})
-    shared = crowds(db, nodes)
+    shared = shared_among(db, nodes)
     links = [edge for edge in edges if not edge.is_override and edge.score is None]
     # Most records have one time, which leads straight to the right part of the table.
     evidence = _evidence(db, links, f"occurred_at in {among_times(edge.first_seen_at for edge in links)}")

@@ -12,6 +12,7 @@ from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.quoting import literal, literals, quote
 from nexus_assets.sources.feeds import watched_files
 from nexus_assets.sources.privacy import audience
+from nexus_assets.sources.shapes import TYPE_COLUMNS
 
 Format = Literal["parquet", "csv"]
 
@@ -32,7 +33,6 @@ DEFAULT_TABLES = (
     "resolution_log",
 )
 _OPTIONS = {"parquet": "format parquet, compression zstd", "csv": "format csv, header"}
-_TYPE_COLUMNS = ("entity_type", "entity_a_type", "entity_b_type")
 _FREE_TEXT = ("event_description", "properties")
 # What a spreadsheet runs, which a plain negative number is not.
 _FORMULA = r"^([\t\r]|\s*[=+@]|\s*-)"
@@ -105,7 +105,7 @@ def select_table(known: Mapping[str, Columns], project: Project, name: str, enti
     if not entity_types:
         return f"select * from {table}"
     chosen = f"({literals(entity_types)})"
-    if type_columns := [column for column in _TYPE_COLUMNS if column in known[name]]:
+    if type_columns := [column for column in TYPE_COLUMNS if column in known[name]]:
         return f"select * from {table} where " + " and ".join(f"{column} in {chosen}" for column in type_columns)
     if "entity_id" in known[name]:
         ids = f"select entity_id from work.live_entities where entity_type in {chosen}"

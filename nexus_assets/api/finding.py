@@ -38,7 +38,6 @@ class Match:
     identifier_value: str
     entity_key: int
     identifier_key: int
-    is_by_id: bool = False
     retired_id: str | None = None
 
     @property
@@ -136,13 +135,11 @@ def _find_id(db: DuckDBPyConnection, given: str) -> list[Match]:
     if not found:
         return []
     is_member, retired_id = f"entity_key = {found[0][0]}", given if retired else None
-    founders = retired and _matches(db, f"{is_member} and identifier_key = {literal(founder_key)}", True, retired_id)
-    return founders or _matches(db, is_member, True, retired_id)
+    founders = retired and _matches(db, f"{is_member} and identifier_key = {literal(founder_key)}", retired_id)
+    return founders or _matches(db, is_member, retired_id)
 
 
-def _matches(
-    db: DuckDBPyConnection, condition: str, is_by_id: bool = False, retired_id: str | None = None
-) -> list[Match]:
+def _matches(db: DuckDBPyConnection, condition: str, retired_id: str | None = None) -> list[Match]:
     rows = db.execute(f"""
         with members as materialized (select identifier_key, entity_key from work.identifier_entities where {condition})
         select entity_id, identifiers.entity_type, identifier_type, identifier_value, entity_key, identifier_key
@@ -152,7 +149,7 @@ def _matches(
         qualify row_number() over (partition by entity_key order by rank, identifier_value) = 1
         order by identifiers.entity_type, rank, identifier_value
     """).fetchall()
-    return [replace(Match(*row), is_by_id=is_by_id, retired_id=retired_id) for row in rows]
+    return [replace(Match(*row), retired_id=retired_id) for row in rows]
 
 
 def _why_unknown(db: DuckDBPyConnection, value: str, entity_type: str | None) -> str:

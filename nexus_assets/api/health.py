@@ -6,8 +6,9 @@ from datetime import date, datetime
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.naming import Entity, entities_by_key
-from nexus_assets.api.wording import CONFLICT_ADVICE, counted, place, rejection_advice
+from nexus_assets.api.wording import CONFLICT_ADVICE, place, rejection_advice
 from nexus_assets.config.settings import Settings
+from nexus_assets.prose import counted
 
 _LARGEST = 8
 _EXAMPLES = 3

@@ -9,10 +9,10 @@ from datetime import datetime
 from duckdb import DuckDBPyConnection
 
 from nexus_assets.api.keys import among
-from nexus_assets.api.links import Edge, Identifier, Node, by_end, crowds, edges_around, nodes_by_key
+from nexus_assets.api.links import Edge, Identifier, Node, by_end, edges_around, nodes_by_key, shared_among
 from nexus_assets.api.naming import Entity, entities_by_key
 from nexus_assets.api.paging import Page, Window
-from nexus_assets.api.wording import crowding, refusal
+from nexus_assets.api.wording import refusal, why_shared
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def read_identity(db: DuckDBPyConnection, keys: Sequence[int], is_resolved: bool
     others = nodes_by_key(db, [other for _, other, _ in ends]) if ends else {}
     nodes = members | others
     owners = entities_by_key(db, {node.entity_key for node in others.values() if node.entity_key is not None})
-    shared = crowds(db, nodes)
+    shared = shared_among(db, nodes)
     seen = _sightings(db, listed)
     identifiers = [
         HeldIdentifier(
@@ -84,7 +84,7 @@ def read_identity(db: DuckDBPyConnection, keys: Sequence[int], is_resolved: bool
             node.identifier.identifier_value,
             node.strength,
             *seen[key],
-            shared=crowding(shared[key]) if key in shared else None,
+            shared=why_shared(shared[key]) if key in shared else None,
         )
         for key, node in listed.items()
     ]

@@ -45,7 +45,7 @@ class Edge(NamedTuple):
         return self.anchor_key if key == self.identifier_key else self.identifier_key
 
 
-class Crowd(NamedTuple):
+class Sharing(NamedTuple):
     """Why an identifier is shared."""
 
     linked_type: str
@@ -81,13 +81,13 @@ def nodes_by_key(db: DuckDBPyConnection, keys: Collection[int]) -> dict[int, Nod
     return {key: Node(key, entity, Identifier(name, value), strength) for key, entity, name, value, strength in rows}
 
 
-def crowds(db: DuckDBPyConnection, keys: Collection[int]) -> dict[int, Crowd]:
+def shared_among(db: DuckDBPyConnection, keys: Collection[int]) -> dict[int, Sharing]:
     """Those of these identifiers that are shared."""
     rows = db.execute(f"""
         select identifier_key, linked_type, linked_count, max_shared
         from work.shared_identifiers where identifier_key in {among(keys)}
     """).fetchall()
-    return {key: Crowd(*rest) for key, *rest in rows}
+    return {key: Sharing(*rest) for key, *rest in rows}
 
 
 def edges_around(db: DuckDBPyConnection, keys: Collection[int], is_resolved: bool) -> list[Edge]:

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from nexus_assets.api.naming import Entity, entities_by_key
 from nexus_assets.api.paging import Page, Window
 from nexus_assets.api.traits import held_at
-from nexus_assets.api.wording import counted
+from nexus_assets.prose import counted
 from nexus_assets.quoting import literal, literals
 
 _ENDS = (("a", "b"), ("b", "a"))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from nexus_assets.api.links import Crowd, Edge, Node
+from nexus_assets.api.links import Edge, Node, Sharing
 
 _REFUSALS = {
     "key_conflict": "each side already has its own {type}, and an entity has only one",
@@ -52,16 +52,17 @@ _REJECTION_ADVICE = {
 }
 
 
-def refusal(edge: Edge, nodes: Mapping[int, Node], shared: Mapping[int, Crowd]) -> str | None:
+def refusal(edge: Edge, nodes: Mapping[int, Node], shared: Mapping[int, Sharing]) -> str | None:
     """Why a link was not followed, as a clause; None if it was."""
     if edge.rule == "shared_identifier":
         key = edge.identifier_key if edge.identifier_key in shared else edge.anchor_key
-        return f"{nodes[key].identifier.label} is shared: {crowding(shared[key])}"
+        return f"{nodes[key].identifier.label} is shared: {why_shared(shared[key])}"
     return edge.rule and _REFUSALS[edge.rule].format(type=edge.conflicting_type)
 
 
-def crowding(crowd: Crowd) -> str:
-    return f"it links to {crowd.linked_count:,} {crowd.linked_type} values, and max_shared is {crowd.max_shared:,}"
+def why_shared(sharing: Sharing) -> str:
+    linked_type, count, most = sharing
+    return f"it links to {count:,} {linked_type} values, and max_shared is {most:,}"
 
 
 def rejection_advice(reason: str) -> str:
@@ -76,7 +77,3 @@ def place(file: str | None, file_row: int | None, field: str | None) -> str:
 def moment(time: datetime | None) -> str:
     """A time to the minute, or a day alone if the time is midnight."""
     return "undated" if time is None else time.isoformat(" ", "minutes").removesuffix(" 00:00")
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -14,6 +14,7 @@ from nexus_assets.api import wording
 from nexus_assets.api.links import Identifier
 from nexus_assets.api.naming import Entity
 from nexus_assets.explorer import drawing, graph
+from nexus_assets.prose import counted
 
 _HEADERS = {
     # Bars and graphs take their sizes from inline styles. Nothing may come from, or go to, another address.
@@ -32,7 +33,7 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= {"moment": wording.moment, "counted": wording.counted, "number": "{:,}".format, "asdict": asdict}
+_templates.filters |= {"moment": wording.moment, "counted": counted, "number": "{:,}".format, "asdict": asdict}
 _templates.tests |= {
     "entity": lambda value: isinstance(value, Entity),
     "identifier": lambda value: isinstance(value, Identifier),

@@ -42,8 +42,7 @@ def project_assets(loaded: Loaded) -> dg.AssetsDefinition:
         specs=list(loaded.specs.values()),
         check_specs=[check for checks in loaded.checks.values() for check in checks],
         can_subset=True,
-        # One definition for all: Dagster skips or refuses a selection whose assets are partitioned differently.
-        partitions_def=dg.StaticPartitionsDefinition(list(loaded.project.settings.entity_types)),
+        partitions_def=loaded.partitions,
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
     def nexus(context: dg.AssetExecutionContext, config: BuildConfig) -> Iterator[Event]:
@@ -83,7 +82,7 @@ def _materialize(report: Report, config: BuildConfig) -> Iterator[Event]:
         for line in (*summary.lines(), *(outcome.entry.change_lines() if outcome.steps else ())):
             context.log.info(line)
         checks = [*recorded_results(loaded, outcome.entry.assets), *warning_results(loaded, summary.warnings)]
-        yield from report.level(db, outcome.entry, [*checks, hold_result(loaded, outcome.entry), *_dbt_tests(loaded)])
+        yield from report.sync(db, outcome.entry, [*checks, hold_result(loaded, outcome.entry), *_dbt_tests(loaded)])
 
 
 def _check(report: Report) -> Iterator[Event]:

@@ -31,7 +31,7 @@ def _asset(loaded: Loaded, destination: Destination) -> dg.AssetsDefinition:
     @dg.multi_asset(
         name=names.of(f"deliver_{destination.name}"),
         specs=[spec],
-        partitions_def=dg.StaticPartitionsDefinition(list(loaded.project.settings.entity_types)),
+        partitions_def=loaded.partitions,
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
     def delivery(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:

@@ -1,4 +1,4 @@
-"""Bring Dagster level with the ledger, whoever built: versions, counts and check results, and never a value."""
+"""Bring Dagster up to date with the ledger, whoever built: versions, counts and check results, and never a value."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -30,13 +30,13 @@ class Report:
     context: dg.AssetExecutionContext
     loaded: Loaded
 
-    def level(self, db: DuckDBPyConnection, entry: Entry, checks: Iterable[dg.AssetCheckResult]) -> Iterator[Event]:
+    def sync(self, db: DuckDBPyConnection, entry: Entry, checks: Iterable[dg.AssetCheckResult]) -> Iterator[Event]:
         # Parents come first, so a parent's latest record is final by the time that anything asks for it.
         reported, latest = set(), cache(self.context.instance.get_latest_data_version_record)
         for name, spec in self.loaded.specs.items():
             if state := entry.assets.get(name):
                 tags = self._tags(spec, state, latest)
-                if spec.key in self.context.selected_asset_keys or not self._is_level(spec.key, tags[_STATE_TAG]):
+                if spec.key in self.context.selected_asset_keys or not self._is_up_to_date(spec.key, tags[_STATE_TAG]):
                     reported.add(spec.key)
                     yield from self._materializations(db, name, state, tags)
 
@@ -83,7 +83,7 @@ class Report:
         types = [name for name in self.loaded.project.settings.entity_types if name not in state.waiting_types]
         return tags | {_STATE_TAG: fingerprint(state.version, spec.code_version, parents, types)}
 
-    def _is_level(self, key: dg.AssetKey, state_tag: str) -> bool:
+    def _is_up_to_date(self, key: dg.AssetKey, state_tag: str) -> bool:
         """Whether Dagster has this state already, and no run has since set out to build the asset and failed."""
         for record in self.context.instance.get_asset_records([key]):
             if (last := record.asset_entry.last_materialization) and last.asset_materialization:

@@ -29,6 +29,11 @@ class Loaded:
     checks: Mapping[str, list[dg.AssetCheckSpec]]
     """By asset."""
 
+    @property
+    def partitions(self) -> dg.StaticPartitionsDefinition:
+        """For every asset: Dagster skips or refuses a selection whose assets are partitioned differently."""
+        return dg.StaticPartitionsDefinition(list(self.project.settings.entity_types))
+
 
 def load_specs(project: Project, names: Names) -> Loaded:
     assets = lineage(load_graph(project), project.settings)
