@@ -9,6 +9,8 @@ from nexus_assets.engines.spark.outline import Outline, select_replaced
 from nexus_assets.engines.spark.store import Table, Version
 from nexus_assets.engines.spark.translation import translate
 from nexus_assets_tests.engines.spark import awkward
+from nexus_assets_tests.matching import tables
+from nexus_assets_tests.projects import Folder
 
 
 @pytest.fixture
@@ -21,7 +23,7 @@ def translated(outline, select):
     return outline.translate(select, outline.columns_of(select))
 
 
-def test_every_packaged_model_translates(project, monkeypatch):
+def test_every_packaged_model_translates(project, monkeypatch, tmp_path_factory):
     made = set()
 
     def translating(method):
@@ -44,6 +46,9 @@ def test_every_packaged_model_translates(project, monkeypatch):
         monkeypatch.setattr(DuckEngine, name, translating(getattr(DuckEngine, name)))
     awkward.second_day(awkward.first_day(project).build()).build()
     assert awkward.erase(project, awkward.BOB).outcome.entry.inputs_read == 0
+    matched = tables.configure(Folder(tmp_path_factory.mktemp("matched")))
+    for file in ("a", "b"):
+        tables.write(matched, tables.rows(tables.PERSON, **{file: ["Ida Vell|1991-02-27"]}), file).build()
     assert {"entities", "relationship_history", "scope.affected", "scratch.revisited_events"} <= made
 
 
