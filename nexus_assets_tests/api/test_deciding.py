@@ -13,6 +13,7 @@ from nexus_assets.identity.overrides import AlreadyDecidedError, Override, add_o
 from nexus_assets_tests.identity.worlds import ENTITY_TYPES, SEEDS, entities, random_records
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_preview_is_what_the_build_then_gives(project, seed):
     chance = random.Random(seed)
@@ -45,6 +46,7 @@ def test_the_queue_marks_what_agrees_and_leaves_out_what_is_decided(nexus):
     assert (later.offset, later) == (1, pairs[1:])
 
 
+@pytest.mark.slow
 def test_decisions_made_at_once_and_during_a_build_are_all_saved(project):
     loaded = load_project()
     decisions = [Override("merge", "person", "a", str(n), "b", str(n)) for n in range(1, 41)]

@@ -1,3 +1,4 @@
+import pytest
 from click.testing import CliRunner
 
 from nexus_assets.cli.main import main
@@ -12,6 +13,7 @@ def decisions(project):
     return (project.root / "overrides.csv").read_text().splitlines()[1:]
 
 
+@pytest.mark.slow
 def test_merge_outranks_the_rules_and_lasts_until_a_later_decision_replaces_it(project):
     before = project.put(record("user_id:u1", at="2024-01-01"), record("user_id:u2", "email:b@x.org")).build().ids()
 

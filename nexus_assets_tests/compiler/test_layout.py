@@ -5,6 +5,7 @@ import shutil
 from itertools import pairwise
 
 import duckdb
+import pytest
 
 from nexus_assets.compiler import graph, sql_files
 from nexus_assets.packaged import packaged
@@ -33,6 +34,7 @@ def results_day_by_day(project):
     yield contents(project)
 
 
+@pytest.mark.slow
 def test_wrapping_every_line_of_every_model_changes_no_result(tmp_path, monkeypatch):
     monkeypatch.setenv("NEXUS_PROJECT", str(tmp_path / "project"))
     expected = list(results_day_by_day(Folder(tmp_path / "project")))

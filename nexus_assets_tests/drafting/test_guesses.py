@@ -190,6 +190,7 @@ def test_people_with_no_identifier_are_matched_where_there_is_more_than_a_name(d
 ANN, BO = "Ann Lee,ann@x.org", "Bo Chen,bo@x.org"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "files",
     [

@@ -28,6 +28,7 @@ def test_result_tables_give_labels_as_text(project):
     assert project.rows("from duckdb_columns() where data_type like 'ENUM%' and schema_name != 'work'") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["admin", "it's \"odd\"), ('", "Zoë\n😀", "visitor ́", "VISITOR", "<nexus label>"])
 def test_a_later_file_may_bring_a_new_label(project, role):
     project.put(visit(1)).build().put(visit(2, role), file="2", source="other").build()
@@ -80,6 +81,7 @@ def test_a_redacted_name_is_a_new_label(project):
     assert project.rows("select event_name from events order by 1") == [("call [erased]",), ("visited",)]
 
 
+@pytest.mark.slow
 def test_format_1_with_its_labels_as_text_keeps_its_ids_and_takes_new_labels(project):
     project.put(record("user_id:1")).build().put(record("user_id:1", "anonymous_id:smaller"), file="2").build()
     before = project.ids()

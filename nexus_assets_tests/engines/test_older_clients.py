@@ -25,6 +25,7 @@ def read_all(project, **environment):
     return subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CLIENTS and "CI" not in os.environ, reason="no older DuckDB is installed")
 @pytest.mark.parametrize("is_erasing", [False, True])
 def test_older_clients_read_the_same_rows_after_a_build_that_brought_new_labels(project, is_erasing):

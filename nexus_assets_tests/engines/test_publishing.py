@@ -77,6 +77,7 @@ def test_a_run_killed_at_any_moment_loses_nothing(built):
     assert leftovers(built) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share_of_file", [0.5, 1.0])
 def test_running_out_of_disk_leaves_the_last_results(built, share_of_file):
     before = (built.root / "nexus.duckdb").read_bytes()

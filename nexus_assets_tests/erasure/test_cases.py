@@ -160,6 +160,7 @@ def test_a_new_record_with_her_address_is_counted_without_its_values(later):
     assert traces(later, [*HERS, "Nova"]) == []
 
 
+@pytest.mark.slow
 def test_an_identifier_tied_to_her_only_later_goes_too_unless_it_is_someone_elses(later, tmp_path):
     later.write("contacts/2.csv", f"{CONTACTS},aq@home.example,,Nika,,,2024-03-01\n")
     stranger = later.build().ids()["email:aq@home.example"]
@@ -177,6 +178,7 @@ def test_an_identifier_tied_to_her_only_later_goes_too_unless_it_is_someone_else
     assert_equals_a_fresh_build(later, tmp_path / "fresh")
 
 
+@pytest.mark.slow
 def test_a_lost_or_outdated_list_is_put_back(later):
     file = later.root / "suppressions.json"
     listed = file.read_bytes()

@@ -68,6 +68,7 @@ def test_the_whole_queue_is_reviewed_and_undone_by_single_keys(project, server, 
     assert (shown(page), page.locator("#pairs article").count()) == (skipped, 1)
 
 
+@pytest.mark.slow
 def test_two_tabs_decide_at_once_and_the_first_answer_stands(server, open_tab):
     one, other = reviewing(open_tab, server), reviewing(open_tab, server)
     first = answer(one, "s")
@@ -83,6 +84,7 @@ def test_two_tabs_decide_at_once_and_the_first_answer_stands(server, open_tab):
     assert (saved()[first], sorted(saved().values())) == ("merge", ["merge"] * 4 + ["separate"] * 3)
 
 
+@pytest.mark.slow
 def test_decisions_outlast_a_running_build_and_a_killed_explorer(project, server, open_tab):
     page = reviewing(open_tab, server)
     with writer_lock(load_project(), print):
@@ -101,6 +103,7 @@ def test_decisions_outlast_a_running_build_and_a_killed_explorer(project, server
     assert merged(project) == {first, second}
 
 
+@pytest.mark.slow
 def test_an_entity_is_merged_and_separated_with_a_preview_and_a_failed_build_says_why(project, server, open_tab):
     page = open_tab(server)
     page.goto(f"/entity/{project.ids()['user_id:a3']}")

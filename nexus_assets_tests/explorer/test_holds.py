@@ -1,9 +1,12 @@
 import time
 
+import pytest
+
 from nexus_assets_tests.explorer.server import served
 from nexus_assets_tests.holds.crm import HEADER, TUESDAY, built, held
 
 
+@pytest.mark.slow
 def test_health_shows_a_hold_and_a_decision_and_its_undoing_pass_it(project):
     def people_once_built():
         while 'data-is-running="true"' in client.get("/progress").text:

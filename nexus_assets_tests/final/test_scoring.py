@@ -82,6 +82,7 @@ def test_weights_decay_and_scoring_itself_are_configurable(project):
     assert scored(project, "mixed", f"interaction_score, {COUNTS}, is_primary") == (None, None, None, None, True)
 
 
+@pytest.mark.slow
 def test_scores_kept_from_run_to_run_equal_a_plain_sum(project):
     chance = random.Random(3)
     people = [f"email:p{number}@x.example" for number in range(30)]

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from nexus_assets.cli import progress
 from nexus_assets_tests.holds.crm import HEADER, MONDAY, TUESDAY, built, contacts, held, nexus, source
 from nexus_assets_tests.projects import record
@@ -87,6 +89,7 @@ def test_plan_gives_examples_by_name_with_the_file_or_setting_behind_each(projec
     assert json.loads(nexus("plan", "--json").stdout)["is_held"] is True
 
 
+@pytest.mark.slow
 def test_merge_and_separate_pass_a_held_file_setting_and_overrides_and_carry_none_of_them(project):
     before = built(project).ids()
     header = "action,entity_type,identifier_type_a,identifier_value_a,identifier_type_b,identifier_value_b\n"

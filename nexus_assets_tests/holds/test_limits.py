@@ -26,6 +26,7 @@ def test_a_snapshot_is_compared_with_the_last_one_even_if_that_is_deleted(projec
     assert held(project.write(TUESDAY, HEADER)) == [("rows_lost", TUESDAY, 3, 3)]
 
 
+@pytest.mark.slow
 def test_a_snapshot_may_come_in_parts_of_any_size_and_old_ones_may_be_tidied_away(project):
     built(project)
     project.write("crm/a_2025-01-07.csv", contacts(range(95))).write("crm/b_2025-01-07.csv", contacts(range(95, 100)))
@@ -35,6 +36,7 @@ def test_a_snapshot_may_come_in_parts_of_any_size_and_old_ones_may_be_tidied_awa
     assert project.build().outcome.entry.inputs_removed == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", ["[]", '{"error": "rate limited"}', ""])
 def test_a_json_snapshot_without_rows_is_never_published(project, content):
     rows = [dict(zip(HEADER.split(","), row.split(","), strict=True)) for row in contacts(range(3)).split("\n")[1:-1]]
@@ -44,6 +46,7 @@ def test_a_json_snapshot_without_rows_is_never_published(project, content):
     assert project.value("select count(*) from relationships where is_active") == 3
 
 
+@pytest.mark.slow
 def test_a_file_that_is_cut_short_in_place_is_held_unless_few_rows_go(project):
     built(project, 49, snapshot=False).configure(hold_when={"ids_changed": False})
     assert held(project.write(MONDAY, contacts(range(24)))) == [("rows_lost", MONDAY, 25, 49)]
@@ -52,6 +55,7 @@ def test_a_file_that_is_cut_short_in_place_is_held_unless_few_rows_go(project):
     assert held(project.write(MONDAY, HEADER)) == [("rows_lost", MONDAY, 6, 6)]
 
 
+@pytest.mark.slow
 def test_a_source_that_loses_most_of_its_files_or_is_filtered_is_held_but_a_renamed_one_is_not(project):
     project.configure(sources=[source(snapshot=False)], hold_when={"ids_changed": False})
     project.write(MONDAY, contacts(range(60))).write(TUESDAY, contacts(range(60, 100))).build()
@@ -79,6 +83,7 @@ def test_tables_and_connectors_are_counted_too(project):
     ]
 
 
+@pytest.mark.slow
 def test_a_file_that_is_mostly_rejected_is_held_each_time_but_not_when_it_is_read_again(project):
     built(project, 40)
     assert held(project.write(TUESDAY, contacts(range(40), email="Contact {}"))) == [("rows_rejected", TUESDAY, 40, 40)]
@@ -136,6 +141,7 @@ def test_a_limit_can_be_moved_or_switched_off(project):
             project.configure(hold_when={"rows_lost": wrong}).build()
 
 
+@pytest.mark.slow
 def test_thirty_ordinary_days_of_a_growing_product_and_of_crm_snapshots_are_never_held(project):
     chance, site = random.Random(1), {"name": "site", "connector": "segment", "files": "site/*.jsonl"}
     project.configure(sources=[source(), site])

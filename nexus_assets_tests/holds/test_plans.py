@@ -51,6 +51,7 @@ def claims(changes):
     return {key: count for key, count in found.items() if count}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_a_plan_changes_no_file_and_equals_what_the_build_then_does(project, seed):
     history = History(project, seed)

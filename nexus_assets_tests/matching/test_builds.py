@@ -85,6 +85,7 @@ def test_a_build_in_which_no_matched_field_changed_does_no_matching(project, mon
     assert (matched, merged(project)) == ([1], {"a1 a2 b1"})
 
 
+@pytest.mark.slow
 def test_order_and_batching_do_not_change_the_result(project, tmp_path):
     draw, people = random.Random(0), strangers(12)
 
@@ -118,6 +119,7 @@ def rematched(monkeypatch):
     return counts
 
 
+@pytest.mark.slow
 def test_a_small_change_is_matched_alone_unless_it_tips_an_estimate(project, tmp_path, rematched):
     people = strangers(380)
     again = [row | {"id": f"y{n}", "name": row["name"][:-1]} for n, row in enumerate(people)]

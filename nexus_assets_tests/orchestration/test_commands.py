@@ -53,6 +53,7 @@ def test_an_error_that_quotes_data_is_shown_but_not_stored(project, shell, tmp_p
     assert b"ann@x.org" not in stored_bytes(home)
 
 
+@pytest.mark.slow
 def test_the_manuals_own_asset_can_be_selected_with_entities(project, shell):
     page = (Path(__file__).parents[2] / "docs/dagster.md").read_text(encoding="utf-8")
     project.put(record("email:ann@x.org")).write("my_assets.py", page.split("```python")[1].split("```")[0])
@@ -84,6 +85,7 @@ def test_a_config_that_cannot_be_loaded_shows_its_value_and_a_run_would_not_stor
     assert ("identifiers.phone.strength" in stored, "ann@x.org" in stored) == (True, False)
 
 
+@pytest.mark.slow
 def test_the_daemon_builds_a_dropped_file_even_of_a_type_added_since_it_started(project, shell, tmp_path):
     def wait_for(condition):
         deadline = time.monotonic() + 240
@@ -137,6 +139,7 @@ def test_other_commands_code_and_folders_get_no_defaults(project, monkeypatch, t
     assert defaults_for(MAIN, {}) == {}
 
 
+@pytest.mark.slow
 def test_the_ui_uploads_no_telemetry_and_dg_finds_the_workspace(project, shell, monkeypatch):
     monkeypatch.chdir(project.root)
 

@@ -22,6 +22,7 @@ def damage_model(monkeypatch, name, damage):
     monkeypatch.setattr(graph, "packaged_models", lambda: models)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", RESULTS, ids=lambda model: model.name)
 def test_two_rows_with_one_key_fail_that_tables_own_check(project, monkeypatch, model):
     # A pivot makes one row of any two that are alike in all else, so these differ outside the key.

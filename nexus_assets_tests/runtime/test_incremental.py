@@ -184,6 +184,7 @@ class History:
         erase(self.project, self.pick(people)[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_any_sequence_of_changes_equals_a_build_from_nothing(project, tmp_path, seed):
     history = History(project, seed)

@@ -189,6 +189,7 @@ def test_a_second_change_in_one_tick_and_a_new_column_arrive(project, database):
     assert names(project.build()) == ["New", "New"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_a_decision_passes_the_held_removal_of_a_database(project, database):
     database.run(USERS)

@@ -80,6 +80,7 @@ def test_dependencies_and_descriptions_come_from_the_files(built):
     }
 
 
+@pytest.mark.slow
 def test_a_moved_project_rebuilds_only_the_models_whose_outside_files_changed(copy, tmp_path):
     copy.root = copy.build().root.rename(tmp_path / "moved")
     assert copy.build().outcome.steps == ()
@@ -191,6 +192,7 @@ def test_a_model_with_no_place_in_the_graph_is_refused_before_anything_is_built(
         project.configure(**settings).build()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "text", "message"),
     [

@@ -23,6 +23,7 @@ def translated(outline, select):
     return outline.translate(select, outline.columns_of(select))
 
 
+@pytest.mark.slow
 def test_every_packaged_model_translates(project, monkeypatch, tmp_path_factory):
     made = set()
 
