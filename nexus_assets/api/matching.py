@@ -9,7 +9,6 @@ from nexus_assets.api.links import Identifier
 from nexus_assets.api.naming import Entity, entities_by_id
 from nexus_assets.api.paging import Page, Window, read_page
 from nexus_assets.config.settings import Settings
-from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.quoting import literal
 
 
@@ -43,8 +42,7 @@ def parse_evidence(text: str) -> list[Evidence]:
 
 
 def candidates(db: DuckDBPyConnection, settings: Settings, entity_type: str | None, window: Window) -> Page[Candidate]:
-    if entity_type and entity_type not in settings.entity_types:
-        raise NexusError(f"{entity_type!r} is not an entity type.{suggestion(entity_type, settings.entity_types)}")
+    settings.refuse_unknown_type(entity_type)
     rows = read_page(
         db,
         f"from match_candidates where {f'entity_type = {literal(entity_type)}' if entity_type else 'true'}",

@@ -63,6 +63,7 @@ def search(
     Whole identifiers come first, then names, then parts of identifiers; among equals, types in the config's order and
     the entity seen last. With no text, every entity is a hit. An `index` from `read_index` gives the same, sooner.
     """
+    project.settings.refuse_unknown_type(entity_type)
     named = {match.entity_key: match.label for match in find_all(db, project, text)} if names_exactly(text) else {}
     if named or not text.strip():
         is_hit = f"entity_key in {among(named)}" if named else "true"

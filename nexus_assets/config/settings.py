@@ -11,7 +11,7 @@ from nexus_assets.config.databases import DatabaseRows, Destination, Location
 from nexus_assets.config.matching import Match, OptionalMatch
 from nexus_assets.config.section import ByIdentifierType, Name, Section, Texts, as_list, identifier_type, trait_name
 from nexus_assets.config.sources import EntityMapping, Source
-from nexus_assets.errors import suggestion
+from nexus_assets.errors import NexusError, suggestion
 from nexus_assets.quoting import lower
 from nexus_assets.vocabulary import ID_PREFIXES
 
@@ -269,6 +269,11 @@ class Settings(Section):
         """The traits, as a mapping names them, that matching compares."""
         kinds = self.matching[entity.type].kinds(entity.type) if entity.type in self.matching else {}
         return [name for name in entity.traits if trait_name(name) in kinds]
+
+    def refuse_unknown_type(self, name: str | None) -> None:
+        """For an entity type that a user has asked for, if any."""
+        if name and name not in self.entity_types:
+            raise NexusError(f"{name!r} is not in entity_types.{suggestion(name, self.entity_types)}")
 
     def is_resolved(self, entity_type: str) -> bool:
         """Whether a type's links are followed. Results may still hold a type that the config no longer names."""

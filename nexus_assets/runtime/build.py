@@ -14,7 +14,7 @@ from nexus_assets.compiler.planning import compile_plan
 from nexus_assets.config.project import Project
 from nexus_assets.engines.access import is_erasure_unfinished, needs_repair
 from nexus_assets.engines.publishing import Notify, writer_lock
-from nexus_assets.errors import NexusError, suggestion
+from nexus_assets.errors import NexusError
 from nexus_assets.identity.overrides import Override, remove_overrides
 from nexus_assets.runtime import ledger
 from nexus_assets.runtime.asset_states import asset_states, failed_states
@@ -85,8 +85,7 @@ def build(
     before `HeldError` is raised.
     """
     for name in entity_types or ():
-        if name not in project.settings.entity_types:
-            raise NexusError(f"{name!r} is not in entity_types.{suggestion(name, project.settings.entity_types)}")
+        project.settings.refuse_unknown_type(name)
 
     # A decision or an erasure may take several drafts, which would each give the same warnings.
     notify = cache(notify)

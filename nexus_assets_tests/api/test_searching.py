@@ -3,6 +3,7 @@ import pytest
 from nexus_assets import Nexus
 from nexus_assets.api.paging import Window
 from nexus_assets.api.searching import read_index, search
+from nexus_assets.errors import NexusError
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,11 @@ def test_pages_of_hits_add_up_to_their_count(nexus, text, total):
 
 def test_a_whole_word_comes_before_a_part_of_one(nexus):
     assert nexus.search("jones", limit=21)[-1].entity.label == "Tim Jonesborough"
+
+
+def test_a_misspelt_type_is_refused_and_not_taken_to_have_no_hits(nexus):
+    with pytest.raises(NexusError, match="Did you mean 'person'"):
+        nexus.search("jones", entity_type="persn")
 
 
 def test_the_index_gives_the_same_answers(nexus):
