@@ -4,18 +4,18 @@ insert into links
 with ceilings (doubt, ceiling) as (
     -- However much else agrees, a pair with a doubt is no likelier than this, in hundredths of a bit.
     values
-    ('could be twins', 200),
-    ('could be a changed name', 200),
-    ('could be namesakes', 150),
-    ('could be relatives', 150),
-    ('could be two branches', 150),
-    ('could be either of two', 100),
-    ('could be parent and child', 100),
-    ('could be sister companies', 100),
-    ('too little to go on', 100),
-    ('neighbours', -200),
-    ('parent and child', -200),
-    ('relatives or colleagues', -200)
+        ('could be twins', 200),
+        ('could be a changed name', 200),
+        ('could be namesakes', 150),
+        ('could be relatives', 150),
+        ('could be two branches', 150),
+        ('could be either of two', 100),
+        ('could be parent and child', 100),
+        ('could be sister companies', 100),
+        ('too little to go on', 100),
+        ('neighbours', -200),
+        ('parent and child', -200),
+        ('relatives or colleagues', -200)
 ),
 
 scored as (

@@ -18,12 +18,12 @@ columns:
 select position, rule, through, both_hold, names
 from (
     values
-    (1, 'key_conflict', 'any', 'key', 'any'),
-    (2, 'weak_link', 'weak', 'id', 'any'),
-    (3, 'weak_link', 'weak', 'email', 'clash_or_neither'),
-    (4, 'name_conflict', 'weak', 'nothing', 'clash'),
-    (5, 'name_conflict', 'email', 'id', 'clash'),
-    (6, 'lost_value', 'lost', 'id', 'any'),
-    (7, 'subdomain', 'subdomain', 'id', 'any'),
-    (8, 'name_conflict', 'disputed', 'nothing', 'clash')
+        (1, 'key_conflict', 'any', 'key', 'any'),
+        (2, 'weak_link', 'weak', 'id', 'any'),
+        (3, 'weak_link', 'weak', 'email', 'clash_or_neither'),
+        (4, 'name_conflict', 'weak', 'nothing', 'clash'),
+        (5, 'name_conflict', 'email', 'id', 'clash'),
+        (6, 'lost_value', 'lost', 'id', 'any'),
+        (7, 'subdomain', 'subdomain', 'id', 'any'),
+        (8, 'name_conflict', 'disputed', 'nothing', 'clash')
 ) as guards (position, rule, through, both_hold, names)
