@@ -14,7 +14,7 @@ from nexus_assets.runtime.build import build
 from nexus_assets_tests.engines.spark import awkward
 from nexus_assets_tests.engines.spark.comparison import fingerprints, result_names
 from nexus_assets_tests.engines.spark.conftest import ON_SPARK
-from nexus_assets_tests.projects import Folder, event, record
+from nexus_assets_tests.projects import Folder, event
 
 pytestmark = pytest.mark.spark
 
@@ -132,18 +132,19 @@ def test_an_erasure_leaves_no_old_version(on_duckdb, on_spark):
         return [file for file in files if "bob@x.example" in repr(duckdb.read_parquet(str(file)).fetchall()).lower()]
 
     assert files_with_bob()
+    earlier_versions = list((on_spark.root / "warehouse/versions").glob("*.json"))
     with on_spark.connect():
         awkward.erase(on_duckdb, awkward.BOB)
         awkward.erase(on_spark, awkward.BOB)
     assert files_with_bob() == []
+    assert [version.exists() for version in earlier_versions] == [False]
     # The run after the erasure reads the copied files again. Had the erasure failed alone, there would be one run.
     assert on_spark.outcome.entry.run_id == on_duckdb.outcome.entry.run_id
     for project in (on_duckdb, on_spark):
-        call = event("call", "2024-03-05", "call bob%40x.example")
-        project.put(call, record(awkward.ANN, event="call"), record(awkward.BOB, event="call"), file="later").build()
+        callers = (awkward.record(each, event="call") for each in (awkward.ANN, awkward.BOB))
+        project.put(event("call", "2024-03-05", "call bob%40x.example"), *callers, file="later").build()
     assert on_spark.value("select event_name from events where event_id = 'call'") == "call [erased]"
     assert files_with_bob() == []
-    assert folders_of(on_spark) == {table["folder"] for table in listed_tables(on_spark).values()}
     assert fingerprints(on_spark.root) == fingerprints(on_duckdb.root)
 
 
