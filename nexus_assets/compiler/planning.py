@@ -71,7 +71,8 @@ def compile_plan(
         "overrides.csv changed": "#overrides" in differing and not last.has_old_format,
         "changes were waiting": last.waiting_types - left_out,
         "time has changed a score or a state": last.stale_at is not None and last.stale_at <= now,
-        "the results needed repair": needs_repair and not last.has_old_format,
+        # The results of another engine look damaged to this one, and the engine is among the rules.
+        "the results needed repair": needs_repair and not last.has_old_format and "#rules" not in differing,
     }
     reasons = [cause for cause, applies in causes.items() if applies] or ["models changed"] * bool(differing)
     plan = Plan(
