@@ -238,6 +238,7 @@ def test_ids_that_go_with_the_same_emails_are_one_systems(drafted):
     assert rows("select count(*) from entities") == [4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
@@ -272,6 +273,7 @@ def test_odd_headers_and_file_names_stay_text(drafted):
     assert rows('select "null", a_number_b, name, two_lines from entities') == [("1", "2", "Ann Lee", "3")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

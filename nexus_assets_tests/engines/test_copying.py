@@ -47,6 +47,7 @@ def test_a_spare_with_another_name_is_not_used(files, tmp_path):
     assert ((tmp_path / "backup").read_bytes(), spare.exists(), draft.exists()) == (b"old", False, False)
 
 
+@pytest.mark.slow
 def test_builds_take_turns_with_two_files_until_an_erasure(project, monkeypatch):
     monkeypatch.setattr(copying, "LEAST_BYTES_WORTH_A_SPARE", 0)
     database, spare = project.root / "nexus.duckdb", project.root / ".nexus" / "spare.duckdb"

@@ -52,6 +52,7 @@ def test_a_label_with_a_null_character_stays_text(project):
     assert roles(project) == ["a\0"]
 
 
+@pytest.mark.slow
 def test_a_kind_with_too_many_values_becomes_text_and_loses_none(project, monkeypatch):
     monkeypatch.setattr(labels, "MOST_LABELS", 5)
     project.put(visit(1, "r1")).build()
@@ -61,6 +62,7 @@ def test_a_kind_with_too_many_values_becomes_text_and_loses_none(project, monkey
     assert roles(project) == [f"r{number}" for number in range(1, 10)]
 
 
+@pytest.mark.slow
 def test_an_erased_event_leaves_no_label_behind(project):
     project.put(visit(1, "role of Wilhelmina", "call with Wilhelmina"), visit(2), visit(2)).build()
     assert b"Wilhelmina" in (project.root / "nexus.duckdb").read_bytes()

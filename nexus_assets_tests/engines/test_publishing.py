@@ -56,6 +56,7 @@ def built(project):
     return add(project, 1).build()
 
 
+@pytest.mark.slow
 def test_a_run_killed_at_any_moment_loses_nothing(built):
     """Set KILLS=50 for a longer run."""
     moments = random.Random(1)
@@ -117,6 +118,7 @@ def test_a_half_written_file_fails_the_run_and_changes_no_id(project):
     assert project.write("more.parquet", whole.read_bytes()).build().ids() == before
 
 
+@pytest.mark.slow
 def test_readers_block_no_run_and_two_runs_at_once_both_succeed(built):
     reader = hold(built, read_only=True)
     add(built, 2)

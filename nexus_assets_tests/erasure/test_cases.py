@@ -243,6 +243,7 @@ def test_a_build_that_fails_still_finishes_an_erasure_and_delivers_it(first, lat
     assert duckdb.sql(names).fetchall() == [("Bo Reed",), ("Cy Dunn",)]
 
 
+@pytest.mark.slow
 def test_her_decisions_go_and_her_values_leave_the_notes_of_others(tmp_path):
     project = shop(tmp_path / "shop").write(
         "overrides.csv",

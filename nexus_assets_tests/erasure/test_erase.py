@@ -156,6 +156,7 @@ def test_her_later_records_go_whole_and_other_peoples_stay(story, later):
     assert add(later, "3", [record("user_id:cy")]).outcome.entry.inputs_read == 1
 
 
+@pytest.mark.slow
 def test_records_and_events_are_judged_whole_across_files_and_runs(later):
     add(later, "2", [record(ANN, edge="x"), record("email:y@new.example", edge="y"), event("early", T3)])
     add(later, "3", [record("email:x@new.example", edge="x"), record(ANN, edge="y", event="early")])
@@ -173,6 +174,7 @@ def test_any_build_finishes_an_erasure_that_was_cut_short(story, tmp_path):
     assert project.ids() == story.after.ids()
 
 
+@pytest.mark.slow
 def test_someone_already_deleted_from_the_sources_can_be_erased(project):
     entity_id = project.put(record(ANN, EMAIL, "anonymous_id:her-laptop"), record(BO)).build().ids()[ANN]
     project.put(record(BO))

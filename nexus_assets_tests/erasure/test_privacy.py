@@ -31,6 +31,7 @@ def source(project):
     return project.root / "app" / "entity_identifiers" / "1.csv"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("private", ["source", "database"])
 def test_nothing_written_is_more_readable_than_the_sources_and_the_database(project, tmp_path, private):
     project.put(*PEOPLE)
@@ -74,6 +75,7 @@ def test_init_keeps_a_private_file_private(tmp_path, project):
     assert [mode(copy) for copy in tmp_path.glob("new/sources/*/*")] == [0o600]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parent", [None, "/dev/shm"], ids=["same file system", "another"])
 def test_a_linked_database_stays_a_link_and_its_target_changes(project, parent):
     if parent and not Path(parent).is_dir():

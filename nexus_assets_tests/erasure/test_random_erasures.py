@@ -28,6 +28,7 @@ def groups_left(world, kept):
     return resolve(left, rules, still_shared=shared & used).groups
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_erasure_takes_all_of_an_entitys_events_and_nobody_elses(tmp_path, seed):
     random, project = Random(seed), Folder(tmp_path).configure(entity_types=ENTITY_TYPES)

@@ -32,6 +32,7 @@ def test_typing_leads_to_a_person_an_event_a_relationship_and_the_health_page_by
     expect(page.locator("#rows tr")).to_have_count(3)
 
 
+@pytest.mark.slow
 def test_tab_reaches_every_control_of_every_page_and_shows_where_it_is(world, page):
     controls = page.locator(":is(a[href], button:enabled, input, select, summary):visible")
     paths = ["/?q=lee", "/health", "/health/conflicts", "/review", "/decisions", "/explain?a=u1&b=u2"]
@@ -76,6 +77,7 @@ def test_ten_thousand_identifiers_make_a_short_page(world, page):
     expect(page.locator("#identifiers dt")).to_have_count(48)
 
 
+@pytest.mark.slow
 def test_lists_grow_in_place_and_keep_their_length_on_the_way_back(crowded, open_tab):
     with served(crowded) as server:
         page = open_tab(server)
@@ -99,6 +101,7 @@ def test_lists_grow_in_place_and_keep_their_length_on_the_way_back(crowded, open
         expect(page.locator("#rows tr").nth(40)).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_on_a_phone_no_page_is_too_wide_and_a_swipe_over_the_graph_scrolls(world, server, open_tab):
     page = open_tab(server, viewport={"width": 360, "height": 700}, has_touch=True)
     paths = ["/", "/health", "/health/conflicts", "/review", "/decisions", "/explain?a=u1&b=u2", "/merge?a=u1&b=u2"]

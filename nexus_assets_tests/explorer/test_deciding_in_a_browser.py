@@ -45,6 +45,7 @@ def merged(project):
     return {n for n in range(PAIRS) if ids[f"user_id:a{n}"] == ids[f"user_id:b{n}"]}
 
 
+@pytest.mark.slow
 def test_the_whole_queue_is_reviewed_and_undone_by_single_keys(project, server, open_tab):
     page = reviewing(open_tab, server)
     expect(page.locator("article:visible .agrees")).to_contain_text("device_id")

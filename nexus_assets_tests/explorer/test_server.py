@@ -53,6 +53,7 @@ def test_a_write_needs_the_token_the_explorers_origin_and_a_valid_decision(world
     assert (world.root / "overrides.csv").read_text() == OVERRIDES
 
 
+@pytest.mark.slow
 def test_every_kind_of_link_leads_to_a_page_and_no_name_becomes_markup(world, client):
     entities = [f"/entity/{world.ids()[name]}" for name in ("user_id:u1", "user_id:script", "user_id:busy", "key:T-1")]
     waiting = ["/", *entities, f"/?q={SCRIPT}", f"/explain?a=script&b={SCRIPT}", f"{entities[1]}?at=2024-06-01&limit=x"]
@@ -89,6 +90,7 @@ def test_a_port_in_use_gets_one_line(world, server):
     assert result.output == f"Error: Cannot use port {port}: address already in use. Choose another with --port.\n"
 
 
+@pytest.mark.slow
 def test_pages_say_what_to_do_until_there_are_rows_and_follow_each_build(project):
     with served(project) as server, server.client() as client:
         assert "has not been built yet" in client.get("/").text

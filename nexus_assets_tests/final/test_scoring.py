@@ -65,6 +65,7 @@ def test_an_event_counts_once_however_often_it_is_delivered_or_names_an_end(buil
     assert scored(built, "twice", f"interaction_score, {COUNTS}") == (1, 1, 0, 1)
 
 
+@pytest.mark.slow
 def test_scores_follow_a_merge_a_newer_event_and_their_undoing(project):
     assert scored(project.put(*ROWS).build(), "merged") == (0.75,)
     project.put(record("user_id:merged", "anonymous_id:c1"), interaction("new", -90, "email", "user_id:x"), file="2")

@@ -29,6 +29,7 @@ def test_a_held_build_fails_and_shows_in_status_until_it_is_accepted(project):
     assert json.loads(nexus("status", "--json").stdout)["unpublished_run"] is None
 
 
+@pytest.mark.slow
 def test_status_shows_a_failed_build_whether_or_not_there_are_results(project):
     project.configure(sources=[source()])
     for _ in ("unbuilt", "built"):
@@ -48,6 +49,7 @@ def test_taking_the_bad_export_away_lifts_the_hold(project):
     assert nexus("status").exit_code == 0
 
 
+@pytest.mark.slow
 def test_a_build_says_that_ids_start_afresh_only_if_the_warehouse_was_deleted(project):
     project.put(record("user_id:1"))
     assert "afresh" not in nexus("build").output
@@ -64,6 +66,7 @@ def test_a_long_build_writes_its_progress_to_a_log(project, monkeypatch):
     assert " s: step 1 of " in nexus("build").stderr
 
 
+@pytest.mark.slow
 def test_plan_gives_examples_by_name_with_the_file_or_setting_behind_each(project):
     built(project, 10)
     rows = contacts(range(1, 11)).replace("Contact 9,f4", "Nine \x1b[2J,f0")
@@ -113,6 +116,7 @@ def test_merge_and_separate_pass_a_held_file_setting_and_overrides_and_carry_non
     assert "email:c5@firm.example" not in project.ids()
 
 
+@pytest.mark.slow
 def test_a_decision_waits_while_the_first_build_of_a_new_version_is_held(project, monkeypatch):
     before = built(project, 3).write(TUESDAY, HEADER).ids()
     monkeypatch.setattr("nexus_assets.compiler.planning.code_version", lambda: "newer")

@@ -10,6 +10,7 @@ from nexus_assets_tests.holds.crm import HEADER, MONDAY, TUESDAY, WEDNESDAY, bui
 from nexus_assets_tests.projects import record
 
 
+@pytest.mark.slow
 def test_a_snapshot_that_loses_most_of_its_rows_is_held_until_it_is_mended(project):
     built(project)
     assert held(project.write(TUESDAY, HEADER)) == [("rows_lost", TUESDAY, 100, 100)]
@@ -92,6 +93,7 @@ def test_a_file_that_is_mostly_rejected_is_held_each_time_but_not_when_it_is_rea
     assert held(project.write(WEDNESDAY, contacts(range(40), email="null"))) == [("rows_rejected", WEDNESDAY, 40, 40)]
 
 
+@pytest.mark.slow
 def test_a_column_that_has_always_been_unusable_holds_nothing_until_a_setting_spoils_a_good_one(project):
     project.configure(sources=[source()]).write(MONDAY, contacts(range(40), phone="n/a")).build()
     project.write(TUESDAY, contacts(range(41), phone="n/a")).build()
@@ -100,6 +102,7 @@ def test_a_column_that_has_always_been_unusable_holds_nothing_until_a_setting_sp
     assert "Changed in nexus.yaml: identifiers.crm_id.normalize." in project.error
 
 
+@pytest.mark.slow
 def test_an_edit_that_takes_635_people_to_327_is_held_and_so_is_undoing_it(project):
     def people(**identifiers):
         entities = {"contact": {"type": "person", "identifiers": {"crm_id": "id", **identifiers}}}
@@ -123,6 +126,7 @@ def test_a_file_that_merges_many_is_named_and_anonymous_visitors_do_not_count(pr
     assert "Behind it: app/entity_identifiers/4.csv." in project.error
 
 
+@pytest.mark.slow
 def test_accepting_covers_the_change_that_was_held_and_no_other(project):
     built(project).write(TUESDAY, contacts(range(45)))
     held(project)

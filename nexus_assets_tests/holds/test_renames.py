@@ -13,6 +13,7 @@ def by_value(project):
     return {label.partition(":")[2]: entity_id for label, entity_id in project.ids().items()}
 
 
+@pytest.mark.slow
 def test_a_rename_that_retires_a_third_of_the_ids_is_held_and_renamed_from_keeps_them(project):
     def export(without_email):
         project.write(MONDAY, contacts(range(60)) + contacts(without_email, email="").partition("\n")[2])

@@ -145,6 +145,7 @@ def test_a_deleted_record_keeps_its_events_and_its_history(after_deletions):
         assert after_deletions.rows(period) == [(1, 2, False)]
 
 
+@pytest.mark.slow
 def test_a_record_that_the_newest_snapshot_lacks_is_inactive_until_it_returns(project):
     crm(project, traits=["title"], snapshot=True)
     rows = ["1,a@x.org,,A,Boss", "2,b@x.org,,A,Clerk", "3,c@x.org,,A,"]

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from nexus_assets.packaged import packaged
 from nexus_assets_tests.projects import record
 
@@ -45,6 +47,7 @@ def test_guards(project):
     )
 
 
+@pytest.mark.slow
 def test_lasting_ids(project):
     given, runs = tables("3_ids")
     letters = {}

@@ -21,6 +21,7 @@ def decide(project, *decisions):
     return project.write("overrides.csv", HEADER + "".join(lines)).build()
 
 
+@pytest.mark.slow
 def test_matching_can_be_turned_on_and_off_and_ids_come_back(project):
     write(project, rows(PERSON, a=[BOB, ROBERT], twin=TWINS))
     before = configure(project, match=False).build().ids()
@@ -61,6 +62,7 @@ def test_a_phone_that_the_rules_refused_is_evidence_and_no_longer_a_conflict(pro
     assert (merged(project), project.rows("from identity_conflicts")) == ({"a1 a2"}, [])
 
 
+@pytest.mark.slow
 def test_rows_with_no_id_are_matched_and_keep_their_ids_when_the_file_is_sorted(project):
     table = rows(PERSON, a=[BOB, BOB, ROBERT, "John Brown", "John Brown"])
     before = configure(write(project, table), identifiers=()).build().ids()
@@ -72,6 +74,7 @@ def test_rows_with_no_id_are_matched_and_keep_their_ids_when_the_file_is_sorted(
     assert project.rows("select count(*), count(distinct entity_id) from entity_identifiers_to_entity_id") == [(3, 1)]
 
 
+@pytest.mark.slow
 def test_a_build_in_which_no_matched_field_changed_does_no_matching(project, monkeypatch):
     columns, table = f"{PERSON} title", rows(PERSON, a=[BOB, ROBERT], twin=TWINS)
     configure(write(project, table, columns=columns), columns).build()

@@ -137,6 +137,7 @@ def test_where_given_names_are_often_garbled_that_is_likelier_than_twins_unless_
     assert project.value("select count(*) from entities") == 124
 
 
+@pytest.mark.slow
 def test_a_value_on_many_records_joins_nobody_and_many_copies_of_one_record_are_one(project):
     crowd = [row | {"phone": "2025550100", "address": "1 Main Street"} for row in strangers(5_000)]
     configure(write(project, crowd + rows(PERSON, copy=["Ida Vell|1991-02-27|3 Elm Row"] * 3_000))).build()

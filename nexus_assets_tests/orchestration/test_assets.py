@@ -4,6 +4,7 @@ from pathlib import Path
 
 import dagster as dg
 import duckdb
+import pytest
 
 from nexus_assets.orchestration.loading import load_definitions
 from nexus_assets_tests.orchestration.deployment import checks, failure, materialized
@@ -32,6 +33,7 @@ def test_a_run_fills_every_partition_and_its_checks_say_what_they_counted(deploy
     assert "runs backwards" in failure(deployment.run("entities", "group", "person"))
 
 
+@pytest.mark.slow
 def test_builds_made_without_dagster_are_reported_by_its_next_run_and_only_once(project, deployment):
     project.build()
     deployment.run("entities")
@@ -44,6 +46,7 @@ def test_builds_made_without_dagster_are_reported_by_its_next_run_and_only_once(
     assert deployment.amiss() == {}
 
 
+@pytest.mark.slow
 def test_a_type_that_is_left_out_shows_as_waiting_if_it_has_changes(project, deployment):
     project.configure(entity_types=["person", "group", "task"])
     deployment.reload().run()
@@ -58,6 +61,7 @@ def test_a_type_that_is_left_out_shows_as_waiting_if_it_has_changes(project, dep
     assert deployment.amiss() == {}
 
 
+@pytest.mark.slow
 def test_a_failed_run_is_red_until_the_fault_is_mended_even_if_nothing_then_changes(project, deployment):
     deployment.run()
     project.write("app/entity_identifiers/Priya's workers (1).csv", "name,phone\nAnn Lee,555 0100\n")
@@ -73,6 +77,7 @@ def test_a_failed_run_is_red_until_the_fault_is_mended_even_if_nothing_then_chan
     assert deployment.amiss() == {}
 
 
+@pytest.mark.slow
 def test_a_view_with_each_row_twice_fails_its_check_and_nothing_is_published(project, deployment, monkeypatch):
     deployment.run()
     project.put(declaration("email:ann@x.org", "domain:x.org", "membership"), file="2")
@@ -115,6 +120,7 @@ def test_checks_alone_measure_the_published_rows_and_build_nothing(project, depl
     assert counted(checks(deployment.run(selection, tags={}))["entities", "unique"])["failures"] == 3
 
 
+@pytest.mark.slow
 def test_an_edited_model_and_a_new_upstream_version_show_as_stale_until_a_run(project, deployment):
     @dg.asset(key=["fivetran", "users"])
     def users():

@@ -89,6 +89,7 @@ def test_a_bad_config_fails_the_tick_and_names_the_key(project, daemon):
     assert (failure.value.__context__, "ann@x.org" in str(failure.value)) == (None, False)
 
 
+@pytest.mark.slow
 def test_results_that_something_else_has_built_or_removed_give_one_run(project, deployment):
     def tick():
         context = dg.build_sensor_context(instance=deployment.instance, cursor=cursors[-1])

@@ -35,6 +35,7 @@ def test_the_main_command_builds_everything_and_says_little(project, shell):
     assert not any(value.encode() in history for value in ("ann@x.org", *project.ids().values()))
 
 
+@pytest.mark.slow
 def test_an_error_that_quotes_data_is_shown_but_not_stored(project, shell, tmp_path):
     project.put(record("email:ann@x.org"))
     project.write("models/broken.sql", "select identifier_value::integer as number from resolved_entity_identifiers")

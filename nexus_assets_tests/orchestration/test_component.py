@@ -3,6 +3,8 @@
 import os
 import subprocess
 
+import pytest
+
 from nexus_assets_tests.projects import Folder
 
 PYPROJECT = """
@@ -48,6 +50,7 @@ def head_count(eu_nexus: NexusResults, us_nexus: NexusResults):
 COMPONENT = "type: nexus_assets.NexusComponent\nattributes:\n  project: ../../../../{0}\n  key_prefix: {0}\n"
 
 
+@pytest.mark.slow
 def test_an_upstream_asset_two_projects_and_a_downstream_asset_run_in_one_go(shell, tmp_path):
     team = Folder(tmp_path / "team").write("pyproject.toml", PYPROJECT)
     (team.root / "nexus.yaml").unlink()

@@ -1,4 +1,5 @@
 import dagster as dg
+import pytest
 
 from nexus_assets_tests.orchestration.deployment import checks, failure, materialized
 from nexus_assets_tests.projects import record
@@ -6,6 +7,7 @@ from nexus_assets_tests.projects import record
 FILE = "app/entity_identifiers/more.csv"
 
 
+@pytest.mark.slow
 def test_a_hold_is_a_failed_blocking_check_that_the_sensor_does_not_retry_until_something_changes(
     project, deployment, monkeypatch
 ):

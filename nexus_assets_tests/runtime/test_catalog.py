@@ -91,6 +91,7 @@ def test_new_rows_in_a_file_and_a_full_refresh_alter_nothing(built, copy):
     assert migrations(copy) == migrations(built)
 
 
+@pytest.mark.slow
 def test_a_migration_touches_only_what_changed_and_no_id_is_given_twice(built, copy):
     before = catalog(built)
     copy.write("crm/b.csv", "email\nb@x.example\n").write("crm/export", "email\nbo@x.example\n").build()

@@ -60,6 +60,7 @@ def test_a_large_view_is_checked_on_the_rows_that_a_run_reached(project, monkeyp
         project.put(member(9), file="3").build()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "damage", "check", "message"),
     [
@@ -84,6 +85,7 @@ def test_a_record_past_the_limit_is_refused_with_its_file(project):
         project.build()
 
 
+@pytest.mark.slow
 def test_every_result_table_of_the_demo_has_its_declared_columns_and_key(project):
     project.copy_unbuilt(packaged("data")).build()
     models = [model for model in project.outcome.graph.values() if model.is_public and model.is_packaged]

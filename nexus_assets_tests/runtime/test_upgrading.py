@@ -93,6 +93,7 @@ def test_an_entity_that_stricter_rules_split_keeps_its_id_on_one_part_and_the_sp
     assert project.rows("select name from entities where name like '% Hall'") == []
 
 
+@pytest.mark.slow
 def test_a_new_placeholder_is_applied_to_files_that_were_read_before(project, tmp_path):
     project.put(record("user_id:tbd"), record("user_id:1")).build()
     newer = shutil.copytree(packaged("vocabulary.py").parent, tmp_path / "newer" / "nexus_assets")

@@ -1,5 +1,7 @@
 """When a later file says something else, whole builds follow it."""
 
+import pytest
+
 from nexus_assets import Nexus
 
 CONTACTS = {"contact": {"type": "person", "identifiers": {"crm_id": "id"}, "traits": {"name": "name"}}}
@@ -41,6 +43,7 @@ def test_an_order_that_is_exported_again_has_its_new_customer_alone(project):
     assert project.build().rows(BUYERS) == [("1", "ann"), ("2", "cy"), ("3", "ed")]
 
 
+@pytest.mark.slow
 def test_a_later_calendar_cancels_a_meeting_until_it_is_removed(project):
     meeting = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:m\nDTSTART:20240301T100000Z\n{}\nEND:VEVENT\nEND:VCALENDAR\n"
     project.configure(sources=[{"name": "calendar", "connector": "google_calendar", "files": "*.ics"}])

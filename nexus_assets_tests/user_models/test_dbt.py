@@ -14,6 +14,8 @@ from nexus_assets.runtime.loading import watched_model_files
 from nexus_assets_tests.erasure.searching import erased
 from nexus_assets_tests.projects import Folder
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = Path(__file__).parents[2] / "examples" / "dbt"
 
 
@@ -97,7 +99,6 @@ def test_a_failed_dbt_test_publishes_nothing(example):
     assert [each.passed for each in dbt_check_results(loaded.project, loaded.specs, caught.value)] == [False]
 
 
-@pytest.mark.slow
 def test_an_erased_person_does_not_live_on_in_dbt_s_copy_of_the_raw_rows(project):
     project.write("dbt/dbt_project.yml", "name: shop\nprofile: elsewhere\nmodels: {shop: {+schema: staging}}")
     project.write("dbt/seeds/people.csv", "email\nkept@x.example\nzebedee@y.example\n")
